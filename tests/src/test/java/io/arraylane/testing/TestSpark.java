@@ -1,0 +1,77 @@
+package io.arraylane.testing;
+
+import io.arraylane.ArraylaneExtensions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.Utils;
+import org.junit.jupiter.api.Assumptions;
+
+/** One local Spark for the whole suite, and scratch folders that go when the JVM does. */
+public final class TestSpark {
+  private static final Path SCRATCH =
+      Utils.createTempDir(System.getProperty("java.io.tmpdir"), "arraylane").toPath();
+
+  private TestSpark() {}
+
+  /** A session with the extension, and with settings and temporary views of its own. */
+  public static SparkSession newSession() {
+    SparkSession session = builder().withExtensions(new ArraylaneExtensions()).create();
+    SparkSession.setActiveSession(session);
+    return session;
+  }
+
+  /** A session without the extension, on the same context. */
+  public static SparkSession newStockSession() {
+    return builder().create();
+  }
+
+  public static org.apache.spark.sql.classic.SparkSession.Builder builder() {
+    return org.apache.spark.sql.classic.SparkSession.builder()
+        .master("local[2]")
+        .config("spark.driver.host", "127.0.0.1")
+        .config("spark.driver.bindAddress", "127.0.0.1")
+        .config("spark.ui.enabled", "false")
+        .config("spark.sql.shuffle.partitions", "2")
+        .config("spark.sql.session.timeZone", "UTC")
+        .config("spark.sql.warehouse.dir", newPath().toString());
+  }
+
+  /** A path at which nothing exists yet. */
+  public static Path newPath() {
+    return SCRATCH.resolve(UUID.randomUUID().toString());
+  }
+
+  public static Path newFolder() {
+    try {
+      return Files.createDirectory(newPath());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The same rows in the same order, read from one Parquet file. */
+  public static Dataset<Row> parquetCopy(Dataset<Row> rows) {
+    String path = newPath().toString();
+    rows.coalesce(1).write().parquet(path);
+    return rows.sparkSession().read().parquet(path);
+  }
+
+  /** A file of the public test data. Skips the test where {@code arraylane.test.data} is unset. */
+  public static Path outsideData(String name) {
+    String folder = System.getProperty("arraylane.test.data", "");
+    Assumptions.assumeFalse(folder.isEmpty(), "arraylane.test.data is not set");
+    return Path.of(folder, name);
+  }
+
+  /** Each row as {@code show} prints its cells, joined by {@code " | "}. */
+  public static List<String> lines(Dataset<Row> rows) {
+    return rows.collectAsList().stream().map(RowText::of).toList();
+  }
+}
