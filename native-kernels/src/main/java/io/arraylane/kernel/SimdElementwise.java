@@ -1,0 +1,130 @@
+package io.arraylane.kernel;
+
+import static io.arraylane.kernel.SimdLanes.DOUBLES;
+import static io.arraylane.kernel.SimdLanes.FLOATS;
+import static io.arraylane.kernel.SimdLanes.load;
+
+import jdk.incubator.vector.DoubleVector;
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.VectorOperators;
+
+/**
+ * Each branch stores its own result. An operator passed to {@code lanewise} as a variable, or a
+ * helper too large to inline, would put every vector on the heap.
+ */
+final class SimdElementwise extends Elementwise {
+  private static final Elementwise SCALAR = new ScalarElementwise();
+
+  @Override
+  public void apply(
+      Operator operator,
+      float[] a,
+      int aFrom,
+      int aStep,
+      float[] b,
+      int bFrom,
+      int bStep,
+      float[] out,
+      int size) {
+    float aFixed = a[aFrom];
+    float bFixed = b[bFrom];
+    int i = 0;
+    for (int end = FLOATS.loopBound(size); i < end; i += FLOATS.length()) {
+      FloatVector x = aStep == 0 ? FloatVector.broadcast(FLOATS, aFixed) : load(a, aFrom + i);
+      FloatVector y = bStep == 0 ? FloatVector.broadcast(FLOATS, bFixed) : load(b, bFrom + i);
+      switch (operator) {
+        case ADD -> x.add(y).intoArray(out, i);
+        case SUBTRACT -> x.sub(y).intoArray(out, i);
+        case MULTIPLY -> x.mul(y).intoArray(out, i);
+        case DIVIDE -> x.div(y).intoArray(out, i);
+        case NEGATE -> x.neg().intoArray(out, i);
+        case ABS -> x.abs().intoArray(out, i);
+        case SQRT -> x.sqrt().intoArray(out, i);
+      }
+    }
+    for (; i < size; i++) {
+      out[i] =
+          (float) ScalarElementwise.apply(operator, a[aFrom + i * aStep], b[bFrom + i * bStep]);
+    }
+  }
+
+  @Override
+  public void apply(
+      Operator operator,
+      double[] a,
+      int aFrom,
+      int aStep,
+      double[] b,
+      int bFrom,
+      int bStep,
+      double[] out,
+      int size) {
+    double aFixed = a[aFrom];
+    double bFixed = b[bFrom];
+    int i = 0;
+    for (int end = DOUBLES.loopBound(size); i < end; i += DOUBLES.length()) {
+      DoubleVector x = aStep == 0 ? DoubleVector.broadcast(DOUBLES, aFixed) : load(a, aFrom + i);
+      DoubleVector y = bStep == 0 ? DoubleVector.broadcast(DOUBLES, bFixed) : load(b, bFrom + i);
+      switch (operator) {
+        case ADD -> x.add(y).intoArray(out, i);
+        case SUBTRACT -> x.sub(y).intoArray(out, i);
+        case MULTIPLY -> x.mul(y).intoArray(out, i);
+        case DIVIDE -> x.div(y).intoArray(out, i);
+        case NEGATE -> x.neg().intoArray(out, i);
+        case ABS -> x.abs().intoArray(out, i);
+        case SQRT -> x.sqrt().intoArray(out, i);
+      }
+    }
+    for (; i < size; i++) {
+      out[i] = ScalarElementwise.apply(operator, a[aFrom + i * aStep], b[bFrom + i * bStep]);
+    }
+  }
+
+  // Reading a value twice changes no extreme, so the last, overlapping load covers the tail.
+
+  @Override
+  public float extreme(boolean largest, float[] a, int from, int size) {
+    int lanes = FLOATS.length();
+    if (size < 2 * lanes) {
+      return SCALAR.extreme(largest, a, from, size);
+    }
+    int last = from + size - 2 * lanes;
+    FloatVector even = load(a, last);
+    FloatVector odd = load(a, last + lanes);
+    if (largest) {
+      for (int i = from; i < last; i += 2 * lanes) {
+        even = even.max(load(a, i));
+        odd = odd.max(load(a, i + lanes));
+      }
+      return even.max(odd).reduceLanes(VectorOperators.MAX);
+    }
+    for (int i = from; i < last; i += 2 * lanes) {
+      even = even.min(load(a, i));
+      odd = odd.min(load(a, i + lanes));
+    }
+    return even.min(odd).reduceLanes(VectorOperators.MIN);
+  }
+
+  @Override
+  public double extreme(boolean largest, double[] a, int from, int size) {
+    int lanes = DOUBLES.length();
+    if (size < 2 * lanes) {
+      return SCALAR.extreme(largest, a, from, size);
+    }
+    int last = from + size - 2 * lanes;
+    DoubleVector even = load(a, last);
+    DoubleVector odd = load(a, last + lanes);
+    if (largest) {
+      for (int i = from; i < last; i += 2 * lanes) {
+        even = even.max(load(a, i));
+        odd = odd.max(load(a, i + lanes));
+      }
+      return even.max(odd).reduceLanes(VectorOperators.MAX);
+    }
+    for (int i = from; i < last; i += 2 * lanes) {
+      even = even.min(load(a, i));
+      odd = odd.min(load(a, i + lanes));
+    }
+    return even.min(odd).reduceLanes(VectorOperators.MIN);
+  }
+}

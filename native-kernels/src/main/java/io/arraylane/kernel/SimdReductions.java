@@ -1,0 +1,136 @@
+package io.arraylane.kernel;
+
+import static io.arraylane.kernel.SimdLanes.DOUBLES;
+import static io.arraylane.kernel.SimdLanes.FLOATS;
+import static io.arraylane.kernel.SimdLanes.addLanes;
+import static io.arraylane.kernel.SimdLanes.load;
+import static io.arraylane.kernel.SimdLanes.multiplyAdd;
+
+import jdk.incubator.vector.DoubleVector;
+import jdk.incubator.vector.FloatVector;
+
+/** Four sums hide the latency of a multiply-add. */
+final class SimdReductions extends Reductions {
+  private static final int FLOAT_LANES = FLOATS.length();
+  private static final int DOUBLE_LANES = DOUBLES.length();
+
+  @Override
+  double blockDot(float[] a, int aFrom, float[] b, int bFrom, int size) {
+    double total = 0;
+    int i = 0;
+    if (size >= FLOAT_LANES) {
+      FloatVector s0 = FloatVector.zero(FLOATS);
+      FloatVector s1 = s0;
+      FloatVector s2 = s0;
+      FloatVector s3 = s0;
+      for (int end = size & -(4 * FLOAT_LANES); i < end; i += 4 * FLOAT_LANES) {
+        int x = aFrom + i;
+        int y = bFrom + i;
+        s0 = multiplyAdd(load(a, x), load(b, y), s0);
+        s1 = multiplyAdd(load(a, x + FLOAT_LANES), load(b, y + FLOAT_LANES), s1);
+        s2 = multiplyAdd(load(a, x + 2 * FLOAT_LANES), load(b, y + 2 * FLOAT_LANES), s2);
+        s3 = multiplyAdd(load(a, x + 3 * FLOAT_LANES), load(b, y + 3 * FLOAT_LANES), s3);
+      }
+      for (int end = size & -FLOAT_LANES; i < end; i += FLOAT_LANES) {
+        s0 = multiplyAdd(load(a, aFrom + i), load(b, bFrom + i), s0);
+      }
+      total = addLanes(s0.add(s1).add(s2.add(s3)));
+    }
+    for (; i < size; i++) {
+      total += (double) a[aFrom + i] * b[bFrom + i];
+    }
+    return total;
+  }
+
+  @Override
+  double blockDot(double[] a, int aFrom, double[] b, int bFrom, int size) {
+    double total = 0;
+    int i = 0;
+    if (size >= 2 * DOUBLE_LANES) {
+      DoubleVector s0 = DoubleVector.zero(DOUBLES);
+      DoubleVector s1 = s0;
+      DoubleVector s2 = s0;
+      DoubleVector s3 = s0;
+      for (int end = size & -(4 * DOUBLE_LANES); i < end; i += 4 * DOUBLE_LANES) {
+        int x = aFrom + i;
+        int y = bFrom + i;
+        s0 = multiplyAdd(load(a, x), load(b, y), s0);
+        s1 = multiplyAdd(load(a, x + DOUBLE_LANES), load(b, y + DOUBLE_LANES), s1);
+        s2 = multiplyAdd(load(a, x + 2 * DOUBLE_LANES), load(b, y + 2 * DOUBLE_LANES), s2);
+        s3 = multiplyAdd(load(a, x + 3 * DOUBLE_LANES), load(b, y + 3 * DOUBLE_LANES), s3);
+      }
+      for (int end = size & -DOUBLE_LANES; i < end; i += DOUBLE_LANES) {
+        s0 = multiplyAdd(load(a, aFrom + i), load(b, bFrom + i), s0);
+      }
+      total = addLanes(s0.add(s1).add(s2.add(s3)));
+    }
+    for (; i < size; i++) {
+      total += a[aFrom + i] * b[bFrom + i];
+    }
+    return total;
+  }
+
+  @Override
+  double blockSquaredDistance(float[] a, int aFrom, float[] b, int bFrom, int size) {
+    double total = 0;
+    int i = 0;
+    if (size >= FLOAT_LANES) {
+      FloatVector s0 = FloatVector.zero(FLOATS);
+      FloatVector s1 = s0;
+      FloatVector s2 = s0;
+      FloatVector s3 = s0;
+      for (int end = size & -(4 * FLOAT_LANES); i < end; i += 4 * FLOAT_LANES) {
+        int x = aFrom + i;
+        int y = bFrom + i;
+        s0 = addSquare(load(a, x).sub(load(b, y)), s0);
+        s1 = addSquare(load(a, x + FLOAT_LANES).sub(load(b, y + FLOAT_LANES)), s1);
+        s2 = addSquare(load(a, x + 2 * FLOAT_LANES).sub(load(b, y + 2 * FLOAT_LANES)), s2);
+        s3 = addSquare(load(a, x + 3 * FLOAT_LANES).sub(load(b, y + 3 * FLOAT_LANES)), s3);
+      }
+      for (int end = size & -FLOAT_LANES; i < end; i += FLOAT_LANES) {
+        s0 = addSquare(load(a, aFrom + i).sub(load(b, bFrom + i)), s0);
+      }
+      total = addLanes(s0.add(s1).add(s2.add(s3)));
+    }
+    for (; i < size; i++) {
+      total += ScalarReductions.squaredGap(a[aFrom + i], b[bFrom + i]);
+    }
+    return total;
+  }
+
+  @Override
+  double blockSquaredDistance(double[] a, int aFrom, double[] b, int bFrom, int size) {
+    double total = 0;
+    int i = 0;
+    if (size >= 2 * DOUBLE_LANES) {
+      DoubleVector s0 = DoubleVector.zero(DOUBLES);
+      DoubleVector s1 = s0;
+      DoubleVector s2 = s0;
+      DoubleVector s3 = s0;
+      for (int end = size & -(4 * DOUBLE_LANES); i < end; i += 4 * DOUBLE_LANES) {
+        int x = aFrom + i;
+        int y = bFrom + i;
+        s0 = addSquare(load(a, x).sub(load(b, y)), s0);
+        s1 = addSquare(load(a, x + DOUBLE_LANES).sub(load(b, y + DOUBLE_LANES)), s1);
+        s2 = addSquare(load(a, x + 2 * DOUBLE_LANES).sub(load(b, y + 2 * DOUBLE_LANES)), s2);
+        s3 = addSquare(load(a, x + 3 * DOUBLE_LANES).sub(load(b, y + 3 * DOUBLE_LANES)), s3);
+      }
+      for (int end = size & -DOUBLE_LANES; i < end; i += DOUBLE_LANES) {
+        s0 = addSquare(load(a, aFrom + i).sub(load(b, bFrom + i)), s0);
+      }
+      total = addLanes(s0.add(s1).add(s2.add(s3)));
+    }
+    for (; i < size; i++) {
+      total += ScalarReductions.squaredGap(a[aFrom + i], b[bFrom + i]);
+    }
+    return total;
+  }
+
+  private static FloatVector addSquare(FloatVector gap, FloatVector sum) {
+    return multiplyAdd(gap, gap, sum);
+  }
+
+  private static DoubleVector addSquare(DoubleVector gap, DoubleVector sum) {
+    return multiplyAdd(gap, gap, sum);
+  }
+}
