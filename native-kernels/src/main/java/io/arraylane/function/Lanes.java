@@ -58,6 +58,35 @@ final class Lanes {
     return out;
   }
 
+  /** For moving values of any type: integers as they are, and the raw bits of the rest. */
+  long[] bits(ValueVector vector) {
+    FlatVector flat = flat(vector);
+    if (!flat.type().isFloating()) {
+      return longs(vector);
+    }
+    long[] out = longs.longs(vector.rows());
+    int from = flat.offset();
+    int count = flat.rows();
+    if (flat.values() instanceof float[] values) {
+      for (int i = 0; i < count; i++) {
+        out[i] = Float.floatToRawIntBits(values[from + i]);
+      }
+    } else if (flat.values() instanceof double[] values) {
+      for (int i = 0; i < count; i++) {
+        out[i] = Double.doubleToRawLongBits(values[from + i]);
+      }
+    }
+    if (count < vector.rows()) {
+      Arrays.fill(out, count, vector.rows(), out[0]);
+    }
+    return out;
+  }
+
+  /** The array that {@link #longs} would return, with unspecified contents. */
+  long[] scratch(int rows) {
+    return longs.longs(rows);
+  }
+
   /** Longs that compare as SQL compares the values: NaN is equal and highest, and zeros are one. */
   long[] sortKeys(ValueVector vector) {
     if (!flat(vector).type().isFloating()) {
@@ -76,7 +105,13 @@ final class Lanes {
     return out;
   }
 
-  static long sortKey(double value) {
+  /** 1 or 0, without a branch. The second term undoes an overflow of the difference. */
+  static int isLess(long a, long b) {
+    long difference = a - b;
+    return (int) ((difference ^ ((a ^ b) & (difference ^ a))) >>> 63);
+  }
+
+  private static long sortKey(double value) {
     long bits = Double.doubleToLongBits(value + 0.0);
     return bits ^ (bits >> 63 >>> 1);
   }
@@ -120,6 +155,43 @@ final class Lanes {
   static void narrow(double[] values, float[] out, int count) {
     for (int i = 0; i < count; i++) {
       out[i] = (float) values[i];
+    }
+  }
+
+  /** The inverse of {@link #bits}. An integer that does not fit wraps around. */
+  static void narrow(long[] values, Primitive type, Object target, int count) {
+    switch (type) {
+      case BOOLEAN, BYTE -> {
+        byte[] out = (byte[]) target;
+        for (int i = 0; i < count; i++) {
+          out[i] = (byte) values[i];
+        }
+      }
+      case SHORT -> {
+        short[] out = (short[]) target;
+        for (int i = 0; i < count; i++) {
+          out[i] = (short) values[i];
+        }
+      }
+      case INT -> {
+        int[] out = (int[]) target;
+        for (int i = 0; i < count; i++) {
+          out[i] = (int) values[i];
+        }
+      }
+      case LONG -> System.arraycopy(values, 0, target, 0, count);
+      case FLOAT -> {
+        float[] out = (float[]) target;
+        for (int i = 0; i < count; i++) {
+          out[i] = Float.intBitsToFloat((int) values[i]);
+        }
+      }
+      case DOUBLE -> {
+        double[] out = (double[]) target;
+        for (int i = 0; i < count; i++) {
+          out[i] = Double.longBitsToDouble(values[i]);
+        }
+      }
     }
   }
 }
