@@ -1,21 +1,54 @@
 package io.arraylane.type;
 
+import io.arraylane.compat.Errors;
+import java.math.BigInteger;
 import java.util.Objects;
 import java.util.OptionalInt;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.json4s.JObject;
 
-/** ARRAY(N): a list type whose rows claim to hold exactly {@link #size} elements. */
+/**
+ * ARRAY(N): a list type whose rows claim to hold exactly {@link #size} elements.
+ *
+ * <p>Its elements may always be NULL, at every depth. Two arrays of one element type and size are
+ * therefore equal, which is what makes Spark keep N under CASE and coalesce. The forms that other
+ * programs parse (JSON, DDL and the catalog string) are those of a plain list.
+ */
 public final class FixedArrayType extends ArrayType {
   private static final long serialVersionUID = 1L;
 
   public static final int MAX_SIZE = 100_000;
+  public static final int MAX_ELEMENTS = 1 << 24;
+  public static final int MAX_DEPTH = 32;
 
   private final int size;
 
-  public FixedArrayType(DataType elementType, boolean containsNull, int size) {
-    super(elementType, containsNull);
+  /** For a size that is known to be within the limits; otherwise use {@link #of}. */
+  public FixedArrayType(DataType elementType, int size) {
+    super(elementType.asNullable(), true);
     this.size = size;
+  }
+
+  public FixedArrayType(DataType elementType, boolean ignored, int size) {
+    this(elementType, size);
+  }
+
+  /** {@code element[size]}, or an analysis error beyond the limits. */
+  public static FixedArrayType of(DataType element, int size) {
+    return checked(element, BigInteger.valueOf(size));
+  }
+
+  /** As {@link #of}, for a size as the user wrote it. */
+  public static FixedArrayType checked(DataType element, BigInteger size) {
+    if (size.signum() <= 0 || size.compareTo(BigInteger.valueOf(MAX_SIZE)) > 0) {
+      throw Errors.atAnalysis(
+          "%s[%s]".formatted(Sizes.describe(element), size),
+          "the size of an array must be from 1 to " + MAX_SIZE);
+    }
+    FixedArrayType type = new FixedArrayType(element, size.intValue());
+    Sizes.requireWithinLimits(type);
+    return type;
   }
 
   /** N, or nothing for any other type. */
@@ -29,12 +62,28 @@ public final class FixedArrayType extends ArrayType {
 
   @Override
   public ArrayType asNullable() {
-    return new FixedArrayType(elementType().asNullable(), true, size);
+    return this;
+  }
+
+  /** What {@code printSchema} shows. */
+  @Override
+  public String typeName() {
+    return "array[" + size + "]";
   }
 
   @Override
   public String simpleString() {
     return elementType().simpleString() + "[" + size + "]";
+  }
+
+  @Override
+  public String toString() {
+    return "FixedArrayType(%s,%d)".formatted(elementType(), size);
+  }
+
+  @Override
+  public JObject jsonValue() {
+    return new ArrayType(elementType(), true).jsonValue();
   }
 
   @Override
@@ -49,6 +98,6 @@ public final class FixedArrayType extends ArrayType {
 
   @Override
   public int hashCode() {
-    return Objects.hash(elementType(), containsNull(), size);
+    return Objects.hash(elementType(), size);
   }
 }
