@@ -25,6 +25,8 @@ public final class CoreColumn extends ColumnVector implements CoreBacked {
   private final int offset;
   // 0 for a constant, whose every row is row 0.
   private final int stride;
+  // Spark asks whenever it copies a list, and the answer takes a scan.
+  private Boolean hasNull;
 
   public CoreColumn(DataType type, ValueVector vector) {
     super(type);
@@ -56,7 +58,10 @@ public final class CoreColumn extends ColumnVector implements CoreBacked {
 
   @Override
   public boolean hasNull() {
-    return !validity.isValid(0, stride == 0 ? 1 : vector.rows());
+    if (hasNull == null) {
+      hasNull = !validity.isValid(0, stride == 0 ? 1 : vector.rows());
+    }
+    return hasNull;
   }
 
   @Override
@@ -106,6 +111,34 @@ public final class CoreColumn extends ColumnVector implements CoreBacked {
   @Override
   public double getDouble(int row) {
     return ((double[]) values)[offset + row * stride];
+  }
+
+  @Override
+  public byte[] getBytes(int row, int count) {
+    return stride == 0
+        ? super.getBytes(row, count)
+        : Arrays.copyOfRange((byte[]) values, offset + row, offset + row + count);
+  }
+
+  @Override
+  public short[] getShorts(int row, int count) {
+    return stride == 0
+        ? super.getShorts(row, count)
+        : Arrays.copyOfRange((short[]) values, offset + row, offset + row + count);
+  }
+
+  @Override
+  public int[] getInts(int row, int count) {
+    return stride == 0
+        ? super.getInts(row, count)
+        : Arrays.copyOfRange((int[]) values, offset + row, offset + row + count);
+  }
+
+  @Override
+  public long[] getLongs(int row, int count) {
+    return stride == 0
+        ? super.getLongs(row, count)
+        : Arrays.copyOfRange((long[]) values, offset + row, offset + row + count);
   }
 
   @Override
