@@ -3,6 +3,7 @@ package io.arraylane.compat;
 import java.util.Arrays;
 import java.util.Objects;
 import org.apache.spark.sql.execution.SparkPlan;
+import scala.Tuple2;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
@@ -66,5 +67,12 @@ public abstract class PlanNode extends SparkPlan {
   @Override
   public final int hashCode() {
     return Objects.hash(getClass().getName(), Arrays.hashCode(arguments));
+  }
+
+  /** Spark's version reflects on a Scala constructor. */
+  @Override
+  public final scala.collection.immutable.List<Tuple2<String, org.json4s.JValue>> jsonFields() {
+    org.json4s.JValue text = new org.json4s.JString(argString(Integer.MAX_VALUE));
+    return Scala.seqOf(new Tuple2<>("arguments", text)).toList();
   }
 }

@@ -2,14 +2,23 @@ package io.arraylane.expression;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 
 /** Every SQL function that Arraylane adds. */
 public final class FunctionCatalogue {
   private FunctionCatalogue() {}
 
   public static List<FunctionDefinition> all() {
-    return Stream.of(ArrayFunctions.definitions(), VectorFunctions.definitions())
+    return Stream.of(
+            ArrayFunctions.definitions(),
+            VectorFunctions.definitions(),
+            List.of(ListTransform.DEFINITION))
         .flatMap(List::stream)
         .toList();
+  }
+
+  /** Whether the node is a call of ours that is worth a batch. */
+  public static boolean isKernelCall(Expression node) {
+    return node instanceof VectorFunction || node instanceof ListTransform;
   }
 }

@@ -1,18 +1,14 @@
 package io.arraylane.expression;
 
-import io.arraylane.compat.ExpressionNode;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Sizes;
 import java.util.List;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.CreateArray;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.DataType;
 
 /** Its child's value, unchecked, under a type that differs only in the sizes that it claims. */
-public final class Relabel extends ExpressionNode {
+public final class Relabel extends TransparentNode {
   private static final long serialVersionUID = 1L;
 
   // The type follows the child's, which type coercion and the optimizer may still change.
@@ -21,7 +17,7 @@ public final class Relabel extends ExpressionNode {
 
   /** Takes the sizes of {@code template}; below its last level, the child keeps its own. */
   public Relabel(Expression child, DataType template) {
-    super(List.of(child), template);
+    super(child, template);
     this.template = template;
   }
 
@@ -52,31 +48,6 @@ public final class Relabel extends ExpressionNode {
       type = Sizes.copy(template, child(0).dataType());
     }
     return type;
-  }
-
-  @Override
-  public boolean nullable() {
-    return child(0).nullable();
-  }
-
-  @Override
-  public boolean nullIntolerant() {
-    return true;
-  }
-
-  @Override
-  public boolean foldable() {
-    return child(0).foldable();
-  }
-
-  @Override
-  public Object eval(InternalRow row) {
-    return child(0).eval(row);
-  }
-
-  @Override
-  public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    return child(0).genCode(context);
   }
 
   @Override

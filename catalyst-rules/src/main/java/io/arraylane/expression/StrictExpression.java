@@ -5,7 +5,6 @@ import io.arraylane.compat.ExpressionNode;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 
@@ -52,8 +51,8 @@ public abstract class StrictExpression extends ExpressionNode {
   public final ExprCode doGenCode(CodegenContext context, ExprCode result) {
     ExprCode first = child(0).genCode(context);
     ExprCode second = children().size() == 1 ? null : child(1).genCode(context);
-    return Code.of(
-        result,
+    String computed = context.freshName("computed");
+    String statements =
         """
         Object %1$s = null;
         %2$s
@@ -63,25 +62,16 @@ public abstract class StrictExpression extends ExpressionNode {
             %1$s = %6$s.compute(%7$s, %8$s);
           }
         }
-        boolean %9$s = %1$s == null;
-        %10$s %11$s = %12$s;
-        if (!%9$s) {
-          %11$s = (%13$s) %1$s;
-        }
         """
             .formatted(
-                context.freshName("computed"),
+                computed,
                 first.code(),
                 first.isNull(),
                 second == null ? "" : second.code(),
                 second == null ? "false" : second.isNull(),
                 context.addReferenceObj("strict", this, StrictExpression.class.getName()),
                 first.value(),
-                second == null ? "null" : second.value(),
-                result.isNull(),
-                CodeGenerator.javaType(dataType()),
-                result.value(),
-                CodeGenerator.defaultValue(dataType(), false),
-                CodeGenerator.boxedType(dataType())));
+                second == null ? "null" : second.value());
+    return Code.unboxing(result, statements, computed, dataType());
   }
 }

@@ -102,7 +102,7 @@ public final class VectorFunction extends ExpressionNode {
     }
     return requiredSize == VectorCalculator.ANY_SIZE
         ? new ArrayType(number, false)
-        : new FixedArrayType(number, false, requiredSize);
+        : new FixedArrayType(number, requiredSize);
   }
 
   @Override

@@ -30,10 +30,6 @@ public final class FixedArrayType extends ArrayType {
     this.size = size;
   }
 
-  public FixedArrayType(DataType elementType, boolean ignored, int size) {
-    this(elementType, size);
-  }
-
   /** {@code element[size]}, or an analysis error beyond the limits. */
   public static FixedArrayType of(DataType element, int size) {
     return checked(element, BigInteger.valueOf(size));

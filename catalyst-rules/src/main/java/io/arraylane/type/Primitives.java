@@ -1,8 +1,10 @@
 package io.arraylane.type;
 
 import io.arraylane.vector.Primitive;
+import io.arraylane.vector.ValueType;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
@@ -22,5 +24,12 @@ public final class Primitives {
 
   public static Optional<Primitive> of(DataType type) {
     return Optional.ofNullable(BY_TYPE.get(type));
+  }
+
+  /** The core's type for a primitive, or for lists of one at any depth. */
+  public static Optional<ValueType> valueType(DataType type) {
+    return type instanceof ArrayType list
+        ? valueType(list.elementType()).map(ValueType::list)
+        : of(type).map(ValueType::of);
   }
 }

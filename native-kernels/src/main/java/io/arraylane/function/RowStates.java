@@ -26,8 +26,14 @@ public final class RowStates {
         : validityOf(vector).isAllValid();
   }
 
+  public static boolean hasFailure(ValueVector vector) {
+    return vector instanceof ConstantVector
+        ? vector.state(0) == Validity.FAILED
+        : validityOf(vector).hasFailure(0, vector.rows());
+  }
+
   /** Of a vector that is not constant. */
-  public static Validity validityOf(ValueVector vector) {
+  static Validity validityOf(ValueVector vector) {
     return vector instanceof FlatVector flat
         ? flat.validity()
         : ((SequenceVector) vector).validity();

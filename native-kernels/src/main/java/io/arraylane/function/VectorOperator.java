@@ -15,6 +15,11 @@ public enum VectorOperator {
     return this == NORM || this == NORMALIZE ? 1 : 2;
   }
 
+  /** Whether a larger result means a nearer pair. */
+  public boolean isSimilarity() {
+    return this == INNER_PRODUCT || this == COSINE_SIMILARITY;
+  }
+
   public boolean returnsVector() {
     return this == CROSS_PRODUCT || this == NORMALIZE;
   }

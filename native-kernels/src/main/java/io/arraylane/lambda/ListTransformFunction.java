@@ -137,10 +137,7 @@ public final class ListTransformFunction extends BatchFunction {
 
   /** Copies a run's values to their places, around the slots that fixed-size NULL rows keep. */
   private void store(ValueVector values, int[] offsets, int rows) {
-    boolean anyFailed =
-        values instanceof ConstantVector
-            ? values.state(0) == Validity.FAILED
-            : RowStates.validityOf(values).hasFailure(0, values.rows());
+    boolean anyFailed = RowStates.hasFailure(values);
     int stored = 0;
     int at = 0;
     for (int piece = 0; piece < run.pieces(); piece++) {

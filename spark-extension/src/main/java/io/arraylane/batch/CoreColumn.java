@@ -3,10 +3,10 @@ package io.arraylane.batch;
 import io.arraylane.expression.CoreBacked;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FlatVector;
+import io.arraylane.vector.Primitive;
 import io.arraylane.vector.SequenceVector;
 import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueVector;
-import java.util.Arrays;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
@@ -115,44 +115,56 @@ public final class CoreColumn extends ColumnVector implements CoreBacked {
 
   @Override
   public byte[] getBytes(int row, int count) {
-    return stride == 0
-        ? super.getBytes(row, count)
-        : Arrays.copyOfRange((byte[]) values, offset + row, offset + row + count);
+    return (byte[]) copy(Primitive.BYTE, row, count);
   }
 
   @Override
   public short[] getShorts(int row, int count) {
-    return stride == 0
-        ? super.getShorts(row, count)
-        : Arrays.copyOfRange((short[]) values, offset + row, offset + row + count);
+    return (short[]) copy(Primitive.SHORT, row, count);
   }
 
   @Override
   public int[] getInts(int row, int count) {
-    return stride == 0
-        ? super.getInts(row, count)
-        : Arrays.copyOfRange((int[]) values, offset + row, offset + row + count);
+    return (int[]) copy(Primitive.INT, row, count);
   }
 
   @Override
   public long[] getLongs(int row, int count) {
-    return stride == 0
-        ? super.getLongs(row, count)
-        : Arrays.copyOfRange((long[]) values, offset + row, offset + row + count);
+    return (long[]) copy(Primitive.LONG, row, count);
   }
 
   @Override
   public float[] getFloats(int row, int count) {
-    return stride == 0
-        ? super.getFloats(row, count)
-        : Arrays.copyOfRange((float[]) values, offset + row, offset + row + count);
+    return (float[]) copy(Primitive.FLOAT, row, count);
   }
 
   @Override
   public double[] getDoubles(int row, int count) {
-    return stride == 0
-        ? super.getDoubles(row, count)
-        : Arrays.copyOfRange((double[]) values, offset + row, offset + row + count);
+    return (double[]) copy(Primitive.DOUBLE, row, count);
+  }
+
+  /** A NULL's slot stays zero: Spark moves these arrays into rows that it compares as bytes. */
+  private Object copy(Primitive primitive, int row, int count) {
+    Object copy = primitive.allocate(count);
+    if (stride == 1 && validity.isValid(row, count)) {
+      System.arraycopy(values, offset + row, copy, 0, count);
+      return copy;
+    }
+    for (int i = 0; i < count; i++) {
+      if (!isNullAt(row + i)) {
+        System.arraycopy(values, offset + (row + i) * stride, copy, i, 1);
+      }
+    }
+    return copy;
+  }
+
+  @Override
+  public boolean[] getBooleans(int row, int count) {
+    boolean[] copy = new boolean[count];
+    for (int i = 0; i < count; i++) {
+      copy[i] = !isNullAt(row + i) && getBoolean(row + i);
+    }
+    return copy;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.arraylane.parquet;
 
+import io.arraylane.batch.ForwardingColumn;
 import io.arraylane.compat.Scala;
 import io.arraylane.compat.Settings;
 import java.util.Arrays;
@@ -36,8 +37,9 @@ public final class FastParquetFormat extends ParquetFileFormat {
     this.metrics = metrics;
   }
 
-  public static boolean servesAnyOf(StructType schema) {
-    return Arrays.stream(schema.fields()).anyMatch(ColumnSplit::isServed);
+  public static boolean serves(StructType schema) {
+    return Arrays.stream(schema.fields()).anyMatch(ColumnSplit::isServed)
+        && ForwardingColumn.canForward(schema);
   }
 
   @Override

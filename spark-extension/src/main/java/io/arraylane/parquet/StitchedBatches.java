@@ -1,8 +1,10 @@
 package io.arraylane.parquet;
 
 import io.arraylane.batch.CoreColumn;
+import io.arraylane.batch.SelectedColumn;
 import io.arraylane.compat.Errors;
 import io.arraylane.vector.FixedSizeListVector;
+import io.arraylane.vector.Selection;
 import io.arraylane.vector.SequenceVector;
 import java.io.Closeable;
 import java.io.IOException;
@@ -135,7 +137,7 @@ final class StitchedBatches extends AbstractIterator<ColumnarBatch> implements C
         columns[i] = new CoreColumn(fields[i].dataType(), vector);
       } else {
         nextOther += hidesRowIndex && nextOther == rowIndexColumn ? 1 : 0;
-        columns[i] = ColumnSlice.of(source.column(nextOther++), taken, rows);
+        columns[i] = SelectedColumn.of(source.column(nextOther++), Selection.range(taken, rows));
       }
     }
     taken += rows;

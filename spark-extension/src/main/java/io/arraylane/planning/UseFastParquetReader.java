@@ -22,7 +22,7 @@ final class UseFastParquetReader {
     // A subclass, such as Delta's, may give the files another meaning.
     if (scan.getClass() != FileSourceScanExec.class
         || scan.relation().fileFormat().getClass() != ParquetFileFormat.class
-        || !FastParquetFormat.servesAnyOf(scan.requiredSchema())
+        || !FastParquetFormat.serves(scan.requiredSchema())
         || !Settings.parquet()
         || !scan.supportsColumnar()
         // Which rows of a damaged file survive depends on how far ahead the reader has read.

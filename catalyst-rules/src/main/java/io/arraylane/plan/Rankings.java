@@ -1,0 +1,16 @@
+package io.arraylane.plan;
+
+import io.arraylane.search.Ranking;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+
+/** Spark's sort orders, as the core ranks. */
+public final class Rankings {
+  private Rankings() {}
+
+  public static Ranking of(SortOrder order, int k, boolean keepsTies) {
+    boolean nullsFirst =
+        order.nullOrdering().equals(org.apache.spark.sql.catalyst.expressions.NullsFirst$.MODULE$);
+    return new Ranking(
+        !order.isAscending(), nullsFirst ? Ranking.Nulls.FIRST : Ranking.Nulls.LAST, k, keepsTies);
+  }
+}

@@ -1,0 +1,44 @@
+package io.arraylane.search;
+
+import io.arraylane.function.VectorCalculator;
+import io.arraylane.vector.Primitive;
+import io.arraylane.vector.Validity;
+
+/** Scores a pair as the vector functions do. */
+public final class CalculatorScorer implements PairScorer {
+  /** The accuracy that the vector functions promise for FLOAT. */
+  static final double RELATIVE_ERROR = 1e-5;
+
+  /** Makes the error for vectors of the wrong sizes. */
+  public interface SizeError {
+    RuntimeException of(int leftSize, int rightSize);
+  }
+
+  private final VectorCalculator calculator;
+  private final SizeError sizeError;
+
+  public CalculatorScorer(VectorCalculator calculator, SizeError sizeError) {
+    this.calculator = calculator;
+    this.sizeError = sizeError;
+  }
+
+  @Override
+  public Double score(VectorBlock lefts, int left, VectorBlock rights, int right) {
+    lefts.load(left, calculator.slot(0));
+    rights.load(right, calculator.slot(1));
+    byte state = calculator.calculate();
+    if (state == Validity.FAILED) {
+      throw sizeError.of(lefts.size(left), rights.size(right));
+    }
+    if (state == Validity.NULL) {
+      return null;
+    }
+    double score = calculator.scalar();
+    return calculator.precision() == Primitive.FLOAT ? (double) (float) score : score;
+  }
+
+  @Override
+  public double relativeError(int size) {
+    return RELATIVE_ERROR;
+  }
+}

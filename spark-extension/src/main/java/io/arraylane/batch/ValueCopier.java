@@ -1,0 +1,106 @@
+package io.arraylane.batch;
+
+import io.arraylane.expression.ElementReader;
+import io.arraylane.type.Primitives;
+import io.arraylane.vector.ConstantVector;
+import io.arraylane.vector.FixedSizeListVector;
+import io.arraylane.vector.FlatVector;
+import io.arraylane.vector.Primitive;
+import io.arraylane.vector.SequenceVector;
+import io.arraylane.vector.Validity;
+import io.arraylane.vector.ValueType;
+import io.arraylane.vector.ValueVector;
+import io.arraylane.vector.VectorBuilder;
+import java.lang.reflect.Array;
+import java.util.Arrays;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+
+/** Copies Spark's values of one type, one at a time, into a core vector. */
+public final class ValueCopier {
+  private final VectorBuilder builder;
+  private final ElementReader elements;
+
+  /** For a type that has a {@link Primitives#valueType}. */
+  public ValueCopier(DataType type) {
+    builder = new VectorBuilder(Primitives.valueType(type).orElseThrow());
+    DataType leaf = type;
+    while (leaf instanceof ArrayType list) {
+      leaf = list.elementType();
+    }
+    elements = new ElementReader(leaf);
+  }
+
+  public void clear() {
+    builder.clear();
+  }
+
+  public void add(SpecializedGetters source, int ordinal) {
+    add(builder, source, ordinal);
+  }
+
+  /** Adds a row that has no value. */
+  public void add(byte state) {
+    builder.endRows(1, state);
+  }
+
+  /** Valid until the next change. */
+  public ValueVector build() {
+    return builder.build();
+  }
+
+  /** One value as a vector of one row, which shares a flat list's memory where it can. */
+  public ValueVector only(SpecializedGetters source, int ordinal) {
+    if (builder.type().depth() == 1 && !source.isNullAt(ordinal)) {
+      FlatVector flat = elements.read(source.getArray(ordinal));
+      return new FixedSizeListVector(flat, flat.rows(), 1, Validity.ALL_VALID);
+    }
+    clear();
+    add(source, ordinal);
+    return build();
+  }
+
+  private void add(VectorBuilder target, SpecializedGetters source, int ordinal) {
+    if (source.isNullAt(ordinal)) {
+      target.endRows(1, Validity.NULL);
+      return;
+    }
+    ValueType type = target.type();
+    if (!type.isList()) {
+      ElementReader.copyOne(type.leaf(), source, ordinal, target.reserveValues(1), target.rows());
+    } else if (type.depth() == 1) {
+      FlatVector flat = elements.read(source.getArray(ordinal));
+      target.elements().append(flat, 0, flat.rows());
+    } else {
+      ArrayData list = source.getArray(ordinal);
+      for (int i = 0; i < list.numElements(); i++) {
+        add(target.elements(), list, i);
+      }
+    }
+    target.endRows(1, Validity.VALID);
+  }
+
+  /** The other way: a copy of a row that has not failed, as Spark's expressions return it. */
+  public static Object toSpark(ValueVector vector, int row) {
+    if (vector instanceof ConstantVector constant) {
+      return toSpark(constant.value(), 0);
+    } else if (vector.state(row) != Validity.VALID) {
+      return null;
+    } else if (vector instanceof FlatVector flat) {
+      return flat.type() == Primitive.BOOLEAN
+          ? (Object) (flat.longAt(row) != 0)
+          : Array.get(flat.values(), flat.offset() + row);
+    }
+    SequenceVector lists = (SequenceVector) vector;
+    ValueVector list = lists.elements().slice(lists.start(row), lists.size(row));
+    if (list instanceof FlatVector flat) {
+      return ElementReader.toUnsafeArray(flat);
+    }
+    Object[] values = new Object[list.rows()];
+    Arrays.setAll(values, i -> toSpark(list, i));
+    return new GenericArrayData(values);
+  }
+}

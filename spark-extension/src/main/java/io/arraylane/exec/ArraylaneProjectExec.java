@@ -1,0 +1,105 @@
+package io.arraylane.exec;
+
+import io.arraylane.batch.BorrowedBatch;
+import io.arraylane.batch.FailingColumn;
+import io.arraylane.batch.SelectedColumn;
+import io.arraylane.compat.Trees;
+import io.arraylane.expression.Lambdas;
+import io.arraylane.lowering.BatchProgram;
+import io.arraylane.vector.Selection;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import scala.collection.immutable.Seq;
+
+/** A projection whose outputs are columns of its input, or computed a batch at a time. */
+public final class ArraylaneProjectExec extends BatchOperator {
+  private static final long serialVersionUID = 1L;
+
+  private final Seq<NamedExpression> projectList;
+
+  public ArraylaneProjectExec(Seq<NamedExpression> projectList, SparkPlan child) {
+    super(child, projectList);
+    this.projectList = projectList;
+  }
+
+  /** Whether the column's expression holds such a node. */
+  public boolean computes(Attribute column, Predicate<Expression> node) {
+    return Trees.expressions(projectList).stream()
+        .anyMatch(
+            each ->
+                Trees.attribute(each).exprId().equals(column.exprId()) && Trees.any(each, node));
+  }
+
+  @Override
+  SparkPlan rowEquivalent() {
+    return new ProjectExec(projectList, child);
+  }
+
+  @Override
+  StepFactory steps() {
+    List<Expression> outputs =
+        Trees.expressions(projectList).stream()
+            .map(each -> Trees.bind(Trees.unaliased(each), child.output()))
+            .toList();
+    return simd -> new Step(outputs, simd);
+  }
+
+  private static final class Step implements BatchStep {
+    private final List<Expression> outputs;
+    // Null for a column that passes through, and for an output that repeats an earlier one.
+    private final BatchProgram[] programs;
+    private final int[] firstOfItsKind;
+
+    Step(List<Expression> outputs, boolean simd) {
+      this.outputs = outputs;
+      List<Expression> kinds = outputs.stream().map(Lambdas::anonymous).toList();
+      firstOfItsKind = kinds.stream().mapToInt(kinds::indexOf).toArray();
+      programs = new BatchProgram[outputs.size()];
+      Arrays.setAll(
+          programs,
+          i ->
+              outputs.get(i) instanceof BoundReference || firstOfItsKind[i] < i
+                  ? null
+                  : new BatchProgram(outputs.get(i), simd));
+    }
+
+    @Override
+    public ColumnarBatch apply(ColumnarBatch input, Selection rows) {
+      ColumnVector[] columns = new ColumnVector[programs.length];
+      for (int i = 0; i < columns.length; i++) {
+        BatchProgram program = programs[i];
+        if (outputs.get(i) instanceof BoundReference column) {
+          columns[i] = SelectedColumn.of(input.column(column.ordinal()), rows);
+        } else if (program == null) {
+          columns[i] = columns[firstOfItsKind[i]];
+        } else {
+          columns[i] =
+              FailingColumn.of(
+                  outputs.get(i).dataType(),
+                  program.evaluate(input, rows),
+                  row -> program.raise(input, rows.position(row)));
+        }
+      }
+      return new BorrowedBatch(columns, rows.count());
+    }
+
+    @Override
+    public ColumnarBatch empty(ColumnarBatch input) {
+      return new BorrowedBatch(
+          outputs.stream()
+              .map(each -> new OnHeapColumnVector(0, each.dataType()))
+              .toArray(ColumnVector[]::new),
+          0);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.arraylane.exec;
+
+import io.arraylane.batch.SelectedColumn;
+import io.arraylane.compat.Trees;
+import io.arraylane.lowering.BatchProgram;
+import io.arraylane.search.Cutoff;
+import io.arraylane.search.Ranking;
+import io.arraylane.vector.Buffer;
+import io.arraylane.vector.FlatVector;
+import io.arraylane.vector.Gather;
+import io.arraylane.vector.Selection;
+import io.arraylane.vector.Validity;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/**
+ * Drops the rows that can no longer be among a task's first k, judging by the first sort key.
+ * Spark's own operator above it copies and ranks the few that are left.
+ */
+public final class ArraylaneTopKExec extends BatchOperator {
+  private static final long serialVersionUID = 1L;
+
+  private final Attribute key;
+  private final Ranking ranking;
+
+  /** Every value of the key's type must be exact as a DOUBLE. */
+  public ArraylaneTopKExec(Attribute key, Ranking ranking, SparkPlan child) {
+    super(child, key, ranking);
+    this.key = key;
+    this.ranking = ranking;
+  }
+
+  @Override
+  SparkPlan rowEquivalent() {
+    return child;
+  }
+
+  @Override
+  StepFactory steps() {
+    Expression boundKey = Trees.bind(key, child.output());
+    Ranking order = ranking;
+    return simd -> new Step(new BatchProgram(boundKey, simd), order);
+  }
+
+  private static final class Step implements BatchStep {
+    private final BatchProgram key;
+    private final Ranking ranking;
+    private final Cutoff cutoff;
+    private final Gather constants = new Gather();
+    private final Buffer positionScratch = new Buffer();
+
+    Step(BatchProgram key, Ranking ranking) {
+      this.key = key;
+      this.ranking = ranking;
+      cutoff = new Cutoff(ranking);
+    }
+
+    @Override
+    public ColumnarBatch apply(ColumnarBatch input, Selection rows) {
+      FlatVector scores = (FlatVector) constants.expand(key.evaluate(input, rows));
+      int[] positions = positionScratch.ints(rows.count());
+      int kept = 0;
+      for (int i = 0; i < rows.count(); i++) {
+        byte state = scores.state(i);
+        // A failed row goes on, to raise its error when Spark reads it.
+        if (state == Validity.FAILED
+            || cutoff.admit(ranking.position(state == Validity.NULL ? null : scores.doubleAt(i)))) {
+          positions[kept++] = rows.position(i);
+        }
+      }
+      return SelectedColumn.of(input, Selection.of(positions, kept));
+    }
+  }
+}

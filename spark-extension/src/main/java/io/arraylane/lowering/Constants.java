@@ -1,0 +1,30 @@
+package io.arraylane.lowering;
+
+import io.arraylane.batch.ValueCopier;
+import io.arraylane.function.ConstantValue;
+import io.arraylane.lambda.LambdaBody;
+import io.arraylane.vector.ValueType;
+import io.arraylane.vector.ValueVector;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.execution.ScalarSubquery;
+
+/** Values that are the same for every row: literals, and subqueries that have run. */
+final class Constants {
+  private Constants() {}
+
+  static boolean isConstant(Expression node) {
+    return node.foldable() || node instanceof ScalarSubquery;
+  }
+
+  /** Evaluated on first use, since a subquery has no value while it is planned. */
+  static LambdaBody lower(Expression constant, ValueType type) {
+    return new LambdaBody.Scalar(new ConstantValue(type, () -> evaluate(constant)));
+  }
+
+  private static ValueVector evaluate(Expression constant) {
+    ValueCopier copier = new ValueCopier(constant.dataType());
+    RowInput.addOrFail(copier, () -> new GenericInternalRow(new Object[] {constant.eval(null)}));
+    return copier.build();
+  }
+}

@@ -1,0 +1,47 @@
+package io.arraylane.lowering;
+
+import io.arraylane.batch.ValueCopier;
+import io.arraylane.compat.Partitions;
+import io.arraylane.compat.Scala;
+import io.arraylane.vector.Validity;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+
+/** An input of a lowered expression that Spark computes, one row at a time. */
+final class RowInput {
+  private RowInput() {}
+
+  /** Whether the value is there already, and need not be computed. */
+  static boolean isColumn(Expression node) {
+    return node instanceof Attribute
+        || node instanceof BoundReference
+        || node instanceof NamedLambdaVariable;
+  }
+
+  /** Adds the one field of the row that Spark computes, or a failed row if Spark throws. */
+  static void addOrFail(ValueCopier target, Supplier<InternalRow> computed) {
+    InternalRow row;
+    try {
+      row = computed.get();
+    } catch (Exception raisedAgainIfTheRowMatters) {
+      Partitions.checkCancelled();
+      target.add(Validity.FAILED);
+      return;
+    }
+    target.add(row, 0);
+  }
+
+  /** Generated code, unless Spark falls back to its interpreter. */
+  static UnsafeProjection projection(List<Expression> bound) {
+    UnsafeProjection projection = UnsafeProjection.create(Scala.seq(bound));
+    projection.initialize(TaskContext.getPartitionId());
+    return projection;
+  }
+}

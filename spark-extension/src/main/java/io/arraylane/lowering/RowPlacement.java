@@ -1,0 +1,97 @@
+package io.arraylane.lowering;
+
+import io.arraylane.compat.Trees;
+import io.arraylane.expression.FunctionCatalogue;
+import io.arraylane.expression.ListTransform;
+import io.arraylane.expression.VectorFunction;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.Size;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataTypes;
+
+/** Prepares an expression that stays in one of Spark's row operators. */
+public final class RowPlacement {
+  // Setting up a batch of one row costs about as much as Spark spends on this many elements.
+  private static final Literal LEAST_SIZE = new Literal(16, DataTypes.IntegerType);
+
+  private final String obstacle;
+  private final boolean takesSparksLambdas;
+  private final boolean simd;
+
+  /** {@code obstacle} is why a call that could run in batches does not, here. */
+  public RowPlacement(String obstacle, boolean takesSparksLambdas, boolean simd) {
+    this.obstacle = obstacle;
+    this.takesSparksLambdas = takesSparksLambdas;
+    this.simd = simd;
+  }
+
+  static Expression inside(Expression input, boolean simd) {
+    return new RowPlacement("", false, simd).rewrite(input);
+  }
+
+  /** Whether the node is the result of an earlier {@link #rewrite}. */
+  public static boolean isPlaced(Expression node) {
+    return node instanceof ByRow
+        || node instanceof Vectorized
+        || (node instanceof If choice && choice.trueValue() instanceof Vectorized);
+  }
+
+  /** Moves lambdas to the core, and notes on each call of ours why it runs by row. */
+  public Expression rewrite(Expression node) {
+    if (isPlaced(node) || !Trees.any(node, Lowering::isWorthwhile)) {
+      return node;
+    }
+    boolean isOurs = Trees.any(node, FunctionCatalogue::isKernelCall);
+    String reason = null;
+    if (!(node instanceof NamedExpression)
+        && Trees.any(node, Lowering::isLambda)
+        && (isOurs || takesSparksLambdas)) {
+      Lowering lowering = Lowering.forRows(node, simd);
+      if (lowering instanceof Lowering.Declined declined) {
+        reason = declined.reason();
+      } else if (lowering instanceof Lowering.Lowered lowered && runsALambda(node, lowered)) {
+        return isOurs
+            ? new ByRow(Vectorized.of(node, simd), whyNotBatches(node))
+            : forLongLists(node, lowered);
+      }
+    }
+    Expression rewritten = Trees.mapChildren(node, this::rewrite);
+    if (node instanceof ListTransform) {
+      return new ByRow(
+          rewritten,
+          "Spark evaluates the lambda, as " + (reason == null ? whyNotBatches(node) : reason));
+    }
+    return node instanceof VectorFunction ? new ByRow(rewritten, whyNotBatches(node)) : rewritten;
+  }
+
+  /** A lambda that is left to Spark as an input would be hidden from EXPLAIN for no gain. */
+  private static boolean runsALambda(Expression node, Lowering.Lowered lowered) {
+    return Lowering.isLambda(node)
+        ? !lowered.inputs().contains(node)
+        : lowered.inputs().stream().noneMatch(input -> Trees.any(input, Lowering::isLambda));
+  }
+
+  private Expression forLongLists(Expression node, Lowering.Lowered lowered) {
+    return lowered.inputs().stream()
+        .filter(input -> input instanceof Attribute && input.dataType() instanceof ArrayType)
+        .findFirst()
+        .<Expression>map(
+            list ->
+                new If(
+                    new GreaterThanOrEqual(new Size(list, false), LEAST_SIZE),
+                    Vectorized.of(node, simd),
+                    node))
+        .orElse(node);
+  }
+
+  private String whyNotBatches(Expression node) {
+    return Lowering.forBatches(node, simd) instanceof Lowering.Declined declined
+        ? declined.reason()
+        : obstacle;
+  }
+}
