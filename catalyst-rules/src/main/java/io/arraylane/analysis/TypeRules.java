@@ -1,7 +1,14 @@
 package io.arraylane.analysis;
 
 import io.arraylane.compat.NamedRule;
+import io.arraylane.compat.Scala;
+import io.arraylane.compat.Trees;
+import io.arraylane.parser.TypeSyntax;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
+import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** Injects the parser, the functions and the rules that carry ARRAY(N) through Spark. */
@@ -10,11 +17,51 @@ public final class TypeRules {
 
   public static void inject(SparkSessionExtensions extensions) {
     CatalogueFunction.registerAsBuiltIn();
+    extensions.injectParser((session, parser) -> TypeSyntax.around(parser));
+    extensions.injectHintResolutionRule(
+        session ->
+            new NamedRule<LogicalPlan>(
+                DeclareColumns.class, plan -> beforeResolution(plan, session)));
     extensions.injectResolutionRule(
         session -> {
           // The first hook that sees the session's own registry, and it precedes any lookup.
           CatalogueFunction.register(session, true);
-          return new NamedRule<LogicalPlan>(TypeRules.class, plan -> plan);
+          EraseUncertainSizes.mendBuilders(session.sessionState().functionRegistry());
+          return new NamedRule<LogicalPlan>(ResolveSizes.class, ResolveSizes::rewrite);
         });
+    extensions.injectPostHocResolutionRule(
+        session ->
+            new NamedRule<LogicalPlan>(
+                CheckWrites.class,
+                plan -> afterResolution(plan, session.sessionState().catalog())));
+  }
+
+  private static LogicalPlan beforeResolution(LogicalPlan plan, SparkSession session) {
+    FunctionRegistry functions = session.sessionState().functionRegistry();
+    return FunctionSignatures.restore(plan)
+        .resolveOperatorsUp(
+            Scala.total(
+                node ->
+                    Trees.mapExpressions(
+                        KeepViewSizes.mark(DeclareColumns.rewrite(node)),
+                        root ->
+                            Trees.up(
+                                CheckCasts.keepName(root),
+                                each -> EraseUncertainSizes.routeConcat(each, functions)))));
+  }
+
+  private static LogicalPlan afterResolution(LogicalPlan plan, SessionCatalog catalog) {
+    if (plan.analyzed() || !plan.exists(node -> node instanceof Command)) {
+      return plan;
+    }
+
+    LogicalPlan checked =
+        plan.resolveOperatorsUp(
+            Scala.total(
+                node ->
+                    node.childrenResolved()
+                        ? CheckWrites.rewrite(DeclareColumns.rewriteAdded(node, catalog))
+                        : node));
+    return DescribeSizes.rewrite(FunctionSignatures.store(checked), catalog);
   }
 }

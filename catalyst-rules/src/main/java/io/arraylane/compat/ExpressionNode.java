@@ -64,11 +64,9 @@ public abstract class ExpressionNode extends Expression implements Serializable 
     return productIterator().take(children.length);
   }
 
-  /** Spark's version reflects on a Scala constructor. */
   @Override
   public final scala.collection.immutable.List<Tuple2<String, JValue>> jsonFields() {
-    JValue text = new org.json4s.JString(Arrays.toString(options));
-    return Scala.seqOf(new Tuple2<>("options", text)).toList();
+    return Scala.jsonField("options", Arrays.toString(options));
   }
 
   @Override

@@ -25,8 +25,8 @@ public abstract class LambdaNode extends ExpressionNode
 
   private transient Boolean resolved;
 
-  protected LambdaNode(Expression list, Expression function) {
-    super(List.of(list, function));
+  protected LambdaNode(Expression list, Expression function, Object... options) {
+    super(List.of(list, function), options);
   }
 
   /** Asked once the list is resolved. */

@@ -69,10 +69,8 @@ public abstract class PlanNode extends SparkPlan {
     return Objects.hash(getClass().getName(), Arrays.hashCode(arguments));
   }
 
-  /** Spark's version reflects on a Scala constructor. */
   @Override
   public final scala.collection.immutable.List<Tuple2<String, org.json4s.JValue>> jsonFields() {
-    org.json4s.JValue text = new org.json4s.JString(argString(Integer.MAX_VALUE));
-    return Scala.seqOf(new Tuple2<>("arguments", text)).toList();
+    return Scala.jsonField("arguments", argString(Integer.MAX_VALUE));
   }
 }

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import scala.Option;
 import scala.PartialFunction;
+import scala.Tuple2;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.OptionConverters;
@@ -70,5 +71,12 @@ public final class Scala {
         return function.apply(value);
       }
     };
+  }
+
+  /** For the {@code jsonFields} of a node, where Spark would reflect on a Scala constructor. */
+  static scala.collection.immutable.List<Tuple2<String, org.json4s.JValue>> jsonField(
+      String name, Object value) {
+    org.json4s.JValue text = new org.json4s.JString(value.toString());
+    return seqOf(new Tuple2<>(name, text)).toList();
   }
 }

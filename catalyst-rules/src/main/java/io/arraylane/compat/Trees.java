@@ -1,8 +1,11 @@
 package io.arraylane.compat;
 
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -11,6 +14,11 @@ import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.QueryPlan;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
+import org.apache.spark.sql.types.StructField;
+import scala.Option;
 import scala.collection.immutable.Seq;
 
 /** Catalyst's tree methods, with Java's functions and lists. */
@@ -82,5 +90,48 @@ public final class Trees {
 
   public static Seq<NamedExpression> named(List<? extends Expression> expressions) {
     return Scala.seq(expressions.stream().map(NamedExpression.class::cast).toList());
+  }
+
+  /**
+   * A copy in which each field of the given class has been changed, whatever else this Spark's has.
+   */
+  public static <N extends TreeNode<N>, F> N mapFields(
+      N node, Class<F> kind, UnaryOperator<F> change) {
+    Object[] fields = new Object[node.productArity()];
+    Arrays.setAll(
+        fields,
+        i ->
+            kind.isInstance(node.productElement(i))
+                ? change.apply(kind.cast(node.productElement(i)))
+                : node.productElement(i));
+    return node.makeCopy(fields);
+  }
+
+  public static List<Attribute> output(QueryPlan<?> plan) {
+    return Scala.list(plan.output());
+  }
+
+  public static StructField field(Attribute column) {
+    return new StructField(column.name(), column.dataType(), column.nullable(), column.metadata());
+  }
+
+  /** {@code value} under the name and metadata of {@code field}. */
+  public static Alias alias(Expression value, StructField field) {
+    return new Alias(
+        value,
+        field.name(),
+        NamedExpression.newExprId(),
+        Scala.seqOf(),
+        Option.apply(field.metadata()),
+        Scala.seqOf());
+  }
+
+  /** The plan with each column changed, given its position; the plan itself if none is. */
+  public static LogicalPlan mapColumns(
+      LogicalPlan plan, BiFunction<Integer, Attribute, Expression> change) {
+    List<Attribute> columns = output(plan);
+    List<Expression> changed =
+        IntStream.range(0, columns.size()).mapToObj(i -> change.apply(i, columns.get(i))).toList();
+    return changed.equals(columns) ? plan : new Project(named(changed), plan);
   }
 }

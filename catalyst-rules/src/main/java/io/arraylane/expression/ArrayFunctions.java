@@ -88,7 +88,7 @@ final class ArrayFunctions {
       }
       element =
           CharVarcharUtils.replaceCharVarcharWithStringForCast(
-              Parsers.ofActiveSession().parseDataType(type.eval(null).toString()));
+              Parsers.parseDataType(type.eval(null).toString()));
     } else if (value.dataType() instanceof StringType) {
       throw Errors.atAnalysis(name, "text needs an element type, such as 'float'");
     } else {
@@ -96,7 +96,7 @@ final class ArrayFunctions {
     }
     DataType target =
         FixedArrayType.checked(element, BigInteger.valueOf(((Number) size.eval(null)).longValue()));
-    return SizeCheck.of(name, Casts.of(value, Sizes.erase(target)), target);
+    return SizeCheck.of(name, ListText.readIfText(Casts.of(value, Sizes.erase(target))), target);
   }
 
   private static Expression arrayLength(List<Expression> arguments) {

@@ -20,7 +20,7 @@ import org.apache.spark.sql.types.DataTypes;
  * {@code list_transform(array(1, 2), x -> x * 10)} is [10, 20]. The planner hands it to the vector
  * core; the loop here serves the bodies that the core declines, and raises the errors of all.
  */
-public final class ListTransform extends LambdaNode {
+public final class ListTransform extends LambdaNode implements SizeBound {
   private static final long serialVersionUID = 1L;
 
   static final FunctionDefinition DEFINITION =
@@ -32,17 +32,29 @@ public final class ListTransform extends LambdaNode {
               + " parameter, as in (e, i) -> body, is the index from 0.",
           "SELECT _FUNC_(array(1, 2), (e, i) -> e * 10 + i)",
           "[10,21]",
-          arguments -> new ListTransform(arguments.get(0), arguments.get(1)));
+          arguments -> of(arguments.get(0), arguments.get(1)));
 
+  // 0 for a plain list.
+  private final int size;
   private transient Expression boundBody;
 
-  private ListTransform(Expression list, Expression function) {
-    super(list, function);
+  private ListTransform(Expression list, Expression function, int size) {
+    super(list, function, size);
+    this.size = size;
+  }
+
+  private static ListTransform of(Expression list, Expression function) {
+    return new ListTransform(list, function, FixedArrayType.sizeOf(list.dataType()).orElse(0));
   }
 
   @Override
   protected Expression withChildren(List<Expression> replacements) {
-    return new ListTransform(replacements.get(0), replacements.get(1));
+    return new ListTransform(replacements.get(0), replacements.get(1), size);
+  }
+
+  @Override
+  public Expression rebind() {
+    return of(child(0), child(1));
   }
 
   @Override
@@ -61,8 +73,8 @@ public final class ListTransform extends LambdaNode {
 
   @Override
   public DataType dataType() {
-    return child(0).dataType() instanceof FixedArrayType fixed
-        ? new FixedArrayType(child(1).dataType(), fixed.size())
+    return size > 0
+        ? new FixedArrayType(child(1).dataType(), size)
         : new ArrayType(child(1).dataType(), child(1).nullable());
   }
 
@@ -84,9 +96,9 @@ public final class ListTransform extends LambdaNode {
     if (list == null) {
       return null;
     }
-    if (child(0).dataType() instanceof FixedArrayType fixed && fixed.size() != list.numElements()) {
+    if (size > 0 && size != list.numElements()) {
       throw Errors.atRuntime(
-          prettyName() + ": " + VectorFunction.sizeIsNot(fixed.size(), list.numElements()));
+          prettyName() + ": " + VectorFunction.sizeIsNot(size, list.numElements()));
     }
     if (boundBody == null) {
       boundBody = functionsForEval().head();

@@ -1,10 +1,12 @@
 package io.arraylane.expression;
 
+import io.arraylane.compat.Casts;
 import io.arraylane.compat.Errors;
 import io.arraylane.type.Sizes;
 import java.util.List;
 import java.util.Locale;
 import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.DataType;
 
@@ -31,6 +33,15 @@ public final class SizeCheck extends StrictExpression {
   /** The check of a cast; {@code nullOnMismatch} for {@code try_cast}. */
   public static SizeCheck ofCast(Expression child, DataType target, boolean nullOnMismatch) {
     return new SizeCheck(child, target, nullOnMismatch, "cast to " + Sizes.describe(target));
+  }
+
+  /** A cast to a type with sizes, as Spark's cast to plain lists and our check. */
+  public static SizeCheck ofCast(Cast cast) {
+    DataType target = cast.dataType();
+    return ofCast(
+        Casts.like(cast, cast.child(), Sizes.erase(target)),
+        target,
+        cast.evalMode().equals(EvalMode.TRY()));
   }
 
   /** A check whose error starts with {@code subject}, such as a column or a function. */
@@ -98,7 +109,8 @@ public final class SizeCheck extends StrictExpression {
     return "%s(%s as %s)".formatted(prettyName(), operand(), Sizes.describe(target));
   }
 
-  private Expression operand() {
+  /** What is cast. */
+  public Expression operand() {
     return child(0) instanceof Cast cast ? cast.child() : child(0);
   }
 }

@@ -22,7 +22,7 @@ import org.apache.spark.sql.types.DataTypes;
  * {@code array_distance(array(0, 0), array(3, 4))} is 5.0: any of the vector functions. Its
  * precision and size are fixed when it is built, so that no later folding changes its type.
  */
-public final class VectorFunction extends ExpressionNode {
+public final class VectorFunction extends ExpressionNode implements SizeBound {
   private static final long serialVersionUID = 1L;
 
   private final String name;
@@ -50,6 +50,12 @@ public final class VectorFunction extends ExpressionNode {
   @Override
   protected Expression withChildren(List<Expression> replacements) {
     return new VectorFunction(name, operator, precision, requiredSize, replacements);
+  }
+
+  @Override
+  public Expression rebind() {
+    int size = VectorFunctions.requiredSize(name, operator, child(0), child(children().size() - 1));
+    return new VectorFunction(name, operator, precision, size, childList());
   }
 
   public VectorOperator operator() {

@@ -123,8 +123,7 @@ final class VectorFunctions {
             || (other.foldable() && !vector.foldable()));
   }
 
-  private static int requiredSize(
-      String name, VectorOperator operator, Expression left, Expression right) {
+  static int requiredSize(String name, VectorOperator operator, Expression left, Expression right) {
     int leftSize = FixedArrayType.sizeOf(left.dataType()).orElse(ANY_SIZE);
     int rightSize = FixedArrayType.sizeOf(right.dataType()).orElse(ANY_SIZE);
     if (leftSize != ANY_SIZE && rightSize != ANY_SIZE && leftSize != rightSize) {

@@ -184,7 +184,7 @@ final class Lowerer {
       LambdaBody lowered = lower(list, outer, guarded);
       arguments.add(
           node instanceof ListTransform
-              ? requireSize(lowered, list.dataType(), Validity.FAILED)
+              ? requireSize(lowered, node.dataType(), Validity.FAILED)
               : lowered);
     }
     LambdaFunction function = (LambdaFunction) children.get(lists);

@@ -14,8 +14,9 @@ import org.assertj.core.api.SoftAssertions;
 
 /**
  * SQL statements with their expected outcomes. A statement ends at a line that ends with {@code ;}.
- * After it, each {@code --> } line is a row that it returns, in order, and each {@code --! } line is
- * a part of its error message. A statement with neither must succeed, and a query must be empty.
+ * After it, each {@code --> } line is a row that it returns, in order, and each {@code --! } line
+ * is a part of its error message. A statement with neither must succeed, and a query must be empty.
+ * After {@code --@ since 4.3}, the next statement is skipped on an older Spark.
  */
 public final class SqlScript {
   private static final Pattern TEMP_VIEW =
@@ -28,20 +29,25 @@ public final class SqlScript {
     PARQUET_ROWS
   }
 
-  private record Statement(String sql, List<String> rows, List<String> errorParts) {}
+  private record Statement(String sql, List<String> rows, List<String> errorParts, String since) {}
 
   private final List<Statement> statements = new ArrayList<>();
 
   public SqlScript(String text) {
     StringBuilder sql = new StringBuilder();
+    String since = "4.0";
     for (String line : text.lines().toList()) {
-      if (line.startsWith("-->")) {
+      if (line.startsWith("--@ since ")) {
+        since = line.substring(line.lastIndexOf(' ') + 1);
+      } else if (line.startsWith("-->")) {
         statements.get(statements.size() - 1).rows().add(line.substring(3).strip());
       } else if (line.startsWith("--!")) {
         statements.get(statements.size() - 1).errorParts().add(line.substring(3).strip());
       } else if (!line.startsWith("--") && line.endsWith(";")) {
         sql.append(line, 0, line.length() - 1);
-        statements.add(new Statement(sql.toString().strip(), new ArrayList<>(), new ArrayList<>()));
+        statements.add(
+            new Statement(sql.toString().strip(), new ArrayList<>(), new ArrayList<>(), since));
+        since = "4.0";
         sql.setLength(0);
       } else if (!line.startsWith("--")) {
         sql.append(line).append('\n');
@@ -65,6 +71,9 @@ public final class SqlScript {
   }
 
   private static void check(SparkSession spark, Statement statement, Mode mode) {
+    if (!TestSpark.isAtLeast(statement.since())) {
+      return;
+    }
     String sql = statement.sql();
     List<String> rows = new ArrayList<>();
     Throwable error = catchThrowable(() -> rows.addAll(TestSpark.lines(spark.sql(sql))));
@@ -73,7 +82,9 @@ public final class SqlScript {
       assertThat(error.getMessage()).as(sql).contains(statement.errorParts());
       return;
     }
-    assertThat(error).as(sql).isNull();
+    if (error != null) {
+      throw new AssertionError(sql + "\n" + error.toString().lines().limit(2).toList(), error);
+    }
     if (!statement.rows().isEmpty() || sql.startsWith("SELECT") || sql.startsWith("WITH")) {
       assertThat(rows.stream().map(String::strip).toList()).as(sql).isEqualTo(statement.rows());
     }

@@ -43,6 +43,10 @@ public final class TestSpark {
         .config("spark.sql.warehouse.dir", newPath().toString());
   }
 
+  public static boolean isAtLeast(String version) {
+    return org.apache.spark.package$.MODULE$.SPARK_VERSION().compareTo(version) >= 0;
+  }
+
   /** A path at which nothing exists yet. */
   public static Path newPath() {
     return SCRATCH.resolve(UUID.randomUUID().toString());

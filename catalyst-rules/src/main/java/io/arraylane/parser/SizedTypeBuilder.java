@@ -1,0 +1,69 @@
+package io.arraylane.parser;
+
+import io.arraylane.compat.Scala;
+import io.arraylane.expression.SizeCheck;
+import io.arraylane.type.FixedArrayType;
+import io.arraylane.type.Sizes;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.parser.ParserUtils;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser;
+import org.apache.spark.sql.execution.SparkSqlAstBuilder;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+
+/** Builds Spark's plans, and gives each type the sizes that were hidden from the grammar. */
+final class SizedTypeBuilder extends SparkSqlAstBuilder {
+  private final Map<Integer, List<SizeGroup>> byAnchor;
+
+  SizedTypeBuilder(List<SizeGroup> groups) {
+    byAnchor = groups.stream().collect(Collectors.groupingBy(SizeGroup::anchor));
+  }
+
+  @Override
+  public DataType visitPrimitiveDataType(SqlBaseParser.PrimitiveDataTypeContext context) {
+    return sized(super.visitPrimitiveDataType(context), context);
+  }
+
+  @Override
+  public DataType visitComplexDataType(SqlBaseParser.ComplexDataTypeContext context) {
+    return sized(super.visitComplexDataType(context), context);
+  }
+
+  @Override
+  public Expression visitCast(SqlBaseParser.CastContext context) {
+    return checked(super.visitCast(context), context, context.dataType());
+  }
+
+  @Override
+  public Expression visitCastByColon(SqlBaseParser.CastByColonContext context) {
+    return checked(super.visitCastByColon(context), context, context.dataType());
+  }
+
+  private DataType sized(DataType written, ParserRuleContext context) {
+    DataType type = written;
+    for (SizeGroup group : groupsOf(context)) {
+      DataType element = group.isBracket() ? type : ((ArrayType) type).elementType();
+      type =
+          group.size() == null
+              ? new ArrayType(element, true)
+              : FixedArrayType.checked(element, group.size());
+    }
+    return type;
+  }
+
+  /** Here and not in the analyzer, which evaluates VALUES before any rule of ours runs. */
+  private Expression checked(Expression built, ParserRuleContext context, ParserRuleContext type) {
+    return built instanceof Cast cast && (Sizes.any(cast.dataType()) || !groupsOf(type).isEmpty())
+        ? ParserUtils.withOrigin(context, Scala.none(), () -> SizeCheck.ofCast(cast))
+        : built;
+  }
+
+  private List<SizeGroup> groupsOf(ParserRuleContext type) {
+    return byAnchor.getOrDefault(type.stop.getStartIndex(), List.of());
+  }
+}
