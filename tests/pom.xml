@@ -15,6 +15,7 @@
 
   <properties>
     <spark-hive.version>4.1.1</spark-hive.version>
+    <excludedGroups>matrix</excludedGroups>
   </properties>
 
   <dependencies>
@@ -59,6 +60,11 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-console</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>junit</groupId>
       <artifactId>junit</artifactId>
       <version>4.13.2</version>
@@ -86,6 +92,14 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <arraylane.version>${project.version}</arraylane.version>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>

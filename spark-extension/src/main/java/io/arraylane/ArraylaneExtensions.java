@@ -1,9 +1,7 @@
 package io.arraylane;
 
-import io.arraylane.analysis.TypeRules;
-import io.arraylane.compat.NamedRule;
-import io.arraylane.optimizer.ProjectSortKeys;
-import io.arraylane.planning.ColumnarRules;
+import io.arraylane.compat.SparkVersions;
+import io.arraylane.planning.Injections;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
@@ -12,11 +10,8 @@ import scala.runtime.BoxedUnit;
 public final class ArraylaneExtensions implements SparkSessionExtensionsProvider {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
-    TypeRules.inject(extensions);
-    extensions.injectOptimizerRule(
-        session -> new NamedRule<>(ProjectSortKeys.class, ProjectSortKeys::rewrite));
-    extensions.injectQueryStagePrepRule(session -> new ColumnarRules().preColumnarTransitions());
-    extensions.injectColumnar(session -> new ColumnarRules());
+    SparkVersions.requireSupported();
+    Injections.into(extensions);
     return BoxedUnit.UNIT;
   }
 }

@@ -22,7 +22,7 @@ class SqlSuiteTest {
   @TestFactory
   List<DynamicTest> scriptsAndManual() throws IOException {
     List<DynamicTest> tests = new ArrayList<>();
-    for (Path file : files("src/test/resources/sql", "../docs", "../README.md")) {
+    for (Path file : files("src/test/resources/sql", "../examples", "../docs", "../README.md")) {
       String text = Files.readString(file);
       if (file.toString().endsWith(".md")) {
         text = SQL_BLOCK.matcher(text).results().map(m -> m.group(1)).collect(Collectors.joining());

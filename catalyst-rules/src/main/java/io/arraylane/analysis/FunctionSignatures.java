@@ -15,6 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.analysis.SQLFunctionNode;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -23,7 +24,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LateralJoin;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.SQLFunctionNode;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.execution.command.CreateSQLFunctionCommand;
 import org.apache.spark.sql.types.ArrayType;
@@ -70,7 +70,9 @@ final class FunctionSignatures {
 
   /** In the plan that Spark makes for a call, before it is resolved. */
   static LogicalPlan restore(LogicalPlan plan) {
-    if (plan instanceof SQLFunctionNode call) {
+    if (plan.analyzed()) {
+      return plan;
+    } else if (plan instanceof SQLFunctionNode call) {
       return plan.mapChildren(
           alias ->
               alias.mapChildren(

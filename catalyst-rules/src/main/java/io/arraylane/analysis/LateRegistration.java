@@ -1,5 +1,7 @@
 package io.arraylane.analysis;
 
+import io.arraylane.compat.Registries;
+import io.arraylane.expression.NearestCondition;
 import org.apache.spark.sql.SparkSession;
 
 /** Adds the functions to a session that was started without the extension. */
@@ -13,5 +15,16 @@ public final class LateRegistration {
   public static void register(SparkSession session) {
     CatalogueFunction.registerAsBuiltIn();
     CatalogueFunction.register(session, false);
+  }
+
+  /** Whether our rules run in the session. */
+  public static boolean hasExtension(SparkSession session) {
+    // The rules register the functions as the analyzer is built.
+    session.sessionState().analyzer();
+    return session
+        .sessionState()
+        .functionRegistry()
+        .lookupFunctionBuilder(Registries.builtIn(NearestCondition.NAME))
+        .exists(builder -> builder instanceof CatalogueFunction ours && ours.claimsSizes());
   }
 }

@@ -1,8 +1,10 @@
 package io.arraylane.compat;
 
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.codegen.Block;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeBlock;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.DataType;
 
@@ -39,5 +41,13 @@ public final class Code {
                 result.value(),
                 CodeGenerator.defaultValue(type, false),
                 CodeGenerator.boxedType(type)));
+  }
+
+  /** Calls the {@code eval} of an expression that does not read its row. */
+  public static ExprCode interpreted(Expression node, CodegenContext context, ExprCode result) {
+    String computed = context.freshName("computed");
+    String self = context.addReferenceObj("node", node, Expression.class.getName());
+    return unboxing(
+        result, "Object %s = %s.eval(null);".formatted(computed, self), computed, node.dataType());
   }
 }

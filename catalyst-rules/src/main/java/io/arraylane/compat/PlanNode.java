@@ -1,7 +1,5 @@
 package io.arraylane.compat;
 
-import java.util.Arrays;
-import java.util.Objects;
 import org.apache.spark.sql.execution.SparkPlan;
 import scala.Tuple2;
 import scala.collection.immutable.IndexedSeq;
@@ -15,41 +13,30 @@ import scala.collection.immutable.Seq;
 public abstract class PlanNode extends SparkPlan {
   private static final long serialVersionUID = 1L;
 
-  private final Object[] arguments;
+  private final Fields fields;
 
   protected PlanNode(Object... arguments) {
-    this.arguments = arguments;
+    fields = new Fields(arguments);
   }
 
   @Override
   public final Seq<SparkPlan> children() {
-    return Scala.seq(
-        Arrays.stream(arguments)
-            .filter(SparkPlan.class::isInstance)
-            .map(SparkPlan.class::cast)
-            .toList());
+    return fields.ofKind(SparkPlan.class);
   }
 
   @Override
   public final SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> replacements) {
-    Object[] copy = arguments.clone();
-    int next = 0;
-    for (int i = 0; i < copy.length; i++) {
-      if (copy[i] instanceof SparkPlan) {
-        copy[i] = replacements.apply(next++);
-      }
-    }
-    return makeCopy(copy);
+    return makeCopy(fields.replacing(SparkPlan.class, replacements));
   }
 
   @Override
   public final int productArity() {
-    return arguments.length;
+    return fields.values().size();
   }
 
   @Override
   public final Object productElement(int index) {
-    return arguments[index];
+    return fields.values().get(index);
   }
 
   @Override
@@ -59,14 +46,12 @@ public abstract class PlanNode extends SparkPlan {
 
   @Override
   public final boolean equals(Object other) {
-    return other instanceof PlanNode node
-        && canEqual(node)
-        && Arrays.equals(arguments, node.arguments);
+    return other instanceof PlanNode node && canEqual(node) && fields.equals(node.fields);
   }
 
   @Override
   public final int hashCode() {
-    return Objects.hash(getClass().getName(), Arrays.hashCode(arguments));
+    return fields.hashCode();
   }
 
   @Override

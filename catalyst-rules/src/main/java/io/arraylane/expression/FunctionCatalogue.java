@@ -12,7 +12,7 @@ public final class FunctionCatalogue {
     return Stream.of(
             ArrayFunctions.definitions(),
             VectorFunctions.definitions(),
-            List.of(ListTransform.DEFINITION))
+            List.of(ListTransform.DEFINITION, NearestCondition.DEFINITION, Diagnosis.DEFINITION))
         .flatMap(List::stream)
         .toList();
   }

@@ -7,4 +7,21 @@ public interface PairScorer {
 
   /** The most by which a sum is off, as a share of the sum of its terms' magnitudes. */
   double relativeError(int size);
+
+  /** The same function, with the right vector as its first argument. */
+  default PairScorer swapped() {
+    PairScorer inOrder = this;
+    return new PairScorer() {
+      @Override
+      @SuppressWarnings("ArgumentSelectionDefectChecker")
+      public Double score(VectorBlock lefts, int left, VectorBlock rights, int right) {
+        return inOrder.score(rights, right, lefts, left);
+      }
+
+      @Override
+      public double relativeError(int size) {
+        return inOrder.relativeError(size);
+      }
+    };
+  }
 }

@@ -15,7 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 
 /** An input of a lowered expression that Spark computes, one row at a time. */
-final class RowInput {
+public final class RowInput {
   private RowInput() {}
 
   /** Whether the value is there already, and need not be computed. */
@@ -39,7 +39,7 @@ final class RowInput {
   }
 
   /** Generated code, unless Spark falls back to its interpreter. */
-  static UnsafeProjection projection(List<Expression> bound) {
+  public static UnsafeProjection projection(List<Expression> bound) {
     UnsafeProjection projection = UnsafeProjection.create(Scala.seq(bound));
     projection.initialize(TaskContext.getPartitionId());
     return projection;

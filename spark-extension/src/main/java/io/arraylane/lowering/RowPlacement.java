@@ -30,7 +30,8 @@ public final class RowPlacement {
     this.simd = simd;
   }
 
-  static Expression inside(Expression input, boolean simd) {
+  /** For an expression that no plan shows. */
+  public static Expression inside(Expression input, boolean simd) {
     return new RowPlacement("", false, simd).rewrite(input);
   }
 

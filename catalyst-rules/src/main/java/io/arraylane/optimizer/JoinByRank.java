@@ -1,0 +1,95 @@
+package io.arraylane.optimizer;
+
+import io.arraylane.compat.Errors;
+import io.arraylane.compat.NearestBy;
+import io.arraylane.compat.Scala;
+import io.arraylane.compat.Settings;
+import io.arraylane.compat.Trees;
+import io.arraylane.expression.NearestCondition;
+import io.arraylane.expression.PairScore;
+import io.arraylane.plan.NearestJoin;
+import io.arraylane.plan.Search;
+import io.arraylane.search.Ranking;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SubExprUtils;
+import org.apache.spark.sql.catalyst.plans.InnerLike;
+import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+
+/**
+ * Turns {@code nearest_by} and Spark 4.2's {@code NEAREST k BY} into our join, before Spark
+ * optimises them.
+ */
+public final class JoinByRank {
+  private JoinByRank() {}
+
+  public static LogicalPlan rewrite(LogicalPlan plan) {
+    return plan.transformUpWithSubqueries(
+        Scala.total(
+            node ->
+                node instanceof Join join
+                    ? marked(join)
+                    : NearestBy.of(node).flatMap(by -> standard(node, by)).orElse(node)));
+  }
+
+  private static Optional<LogicalPlan> standard(LogicalPlan node, NearestBy by) {
+    if (!Settings.columnar() || SubExprUtils.hasOuterReferences(node)) {
+      return Optional.empty();
+    }
+    return PairScore.across(by.ranking(), by.left(), by.right())
+        .map(
+            vectors ->
+                NearestJoin.replacing(
+                    node,
+                    Search.best(
+                        vectors.score(),
+                        Ranking.best(by.k(), by.largestFirst()),
+                        isOuter(by.joinType())),
+                    vectors,
+                    List.of()));
+  }
+
+  private static LogicalPlan marked(Join join) {
+    if (join.condition().isEmpty()
+        || !Trees.contains(join.condition().get(), NearestCondition.class)) {
+      return join;
+    }
+    List<Expression> others = new ArrayList<>(Trees.conjuncts(join.condition().get()));
+    NearestCondition nearest =
+        (NearestCondition)
+            others.stream()
+                .filter(NearestCondition.class::isInstance)
+                .findFirst()
+                .orElseThrow(() -> refusal("it must be joined to other conditions by AND"));
+    others.remove(nearest);
+    if (others.stream()
+        .anyMatch(
+            each -> Trees.contains(each, NearestCondition.class) || !ScoredJoins.isPlain(each))) {
+      throw refusal("it may stand once, beside conditions without a subquery or a Python UDF");
+    } else if (!(join.joinType() instanceof InnerLike) && !isOuter(join.joinType())) {
+      throw refusal("the join must be inner or left outer, but is " + join.joinType().sql());
+    } else if (join.right().isStreaming() || SubExprUtils.hasOuterReferences(join)) {
+      throw refusal("the right side cannot be a stream, nor either side correlated");
+    }
+    PairScore.Across vectors =
+        PairScore.across(nearest.child(0), join.left(), join.right())
+            .orElseThrow(
+                () ->
+                    refusal("the score must be deterministic, and take one vector from each side"));
+    Ranking ranking = Ranking.best(nearest.k(), vectors.score().operator().isSimilarity());
+    return NearestJoin.replacing(
+        join, Search.best(vectors.score(), ranking, isOuter(join.joinType())), vectors, others);
+  }
+
+  private static boolean isOuter(JoinType type) {
+    return type.equals(org.apache.spark.sql.catalyst.plans.LeftOuter$.MODULE$);
+  }
+
+  private static RuntimeException refusal(String reason) {
+    return Errors.atAnalysis(NearestCondition.NAME, reason);
+  }
+}

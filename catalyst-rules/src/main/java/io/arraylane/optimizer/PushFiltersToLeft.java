@@ -1,0 +1,45 @@
+package io.arraylane.optimizer;
+
+import io.arraylane.compat.Scala;
+import io.arraylane.compat.Trees;
+import io.arraylane.plan.NearestJoin;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+
+/** Each left row is searched for alone, so one that a filter drops need not be. */
+public final class PushFiltersToLeft {
+  private PushFiltersToLeft() {}
+
+  public static LogicalPlan rewrite(LogicalPlan plan) {
+    return plan.transformDown(
+        Scala.total(
+            node ->
+                node instanceof Filter filter && filter.child() instanceof NearestJoin join
+                    ? push(filter, join)
+                    : node));
+  }
+
+  private static LogicalPlan push(Filter filter, NearestJoin join) {
+    Map<Boolean, Optional<Expression>> ofLeft =
+        Trees.conjuncts(filter.condition()).stream()
+            .collect(
+                Collectors.partitioningBy(
+                    each ->
+                        ScoredJoins.isPlain(each)
+                            && !each.throwable()
+                            && each.references().subsetOf(join.left.outputSet()),
+                    Collectors.reducing(And::new)));
+    if (ofLeft.get(true).isEmpty() || !filter.condition().deterministic()) {
+      return filter;
+    }
+    LogicalPlan pushed =
+        join.withNewChildren(
+            Scala.seqOf(new Filter(ofLeft.get(true).get(), join.left), join.right));
+    return ofLeft.get(false).<LogicalPlan>map(rest -> new Filter(rest, pushed)).orElse(pushed);
+  }
+}

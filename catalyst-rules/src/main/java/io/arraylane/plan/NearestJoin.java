@@ -1,0 +1,112 @@
+package io.arraylane.plan;
+
+import io.arraylane.compat.LogicalNode;
+import io.arraylane.compat.Scala;
+import io.arraylane.compat.Trees;
+import io.arraylane.expression.Lambdas;
+import io.arraylane.expression.PairScore;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.StructField;
+import scala.collection.immutable.Seq;
+
+/**
+ * Pairs of a left and a right row, chosen by the score of their vectors. The score is its last
+ * column.
+ */
+public final class NearestJoin extends LogicalNode {
+  private static final long serialVersionUID = 1L;
+
+  public final Search search;
+  public final Expression leftVector;
+  public final Expression rightVector;
+
+  /** Of the two rows and {@link #score}. A pair that fails one does not count. */
+  public final Seq<Expression> conditions;
+
+  public final Attribute score;
+  public final LogicalPlan left;
+  public final LogicalPlan right;
+
+  public NearestJoin(
+      Search search,
+      Expression leftVector,
+      Expression rightVector,
+      Seq<Expression> conditions,
+      Attribute score,
+      LogicalPlan left,
+      LogicalPlan right) {
+    super(search, leftVector, rightVector, conditions, score, left, right);
+    this.search = search;
+    this.leftVector = leftVector;
+    this.rightVector = rightVector;
+    this.conditions = conditions;
+    this.score = score;
+    this.left = left;
+    this.right = right;
+  }
+
+  /** In place of {@code join}, with the same columns. */
+  public static LogicalPlan replacing(
+      LogicalPlan join, Search search, PairScore.Across vectors, List<Expression> conditions) {
+    Attribute score =
+        DataTypeUtils.toAttribute(
+            new StructField("score", search.score().call().dataType(), true, Metadata.empty()));
+    List<Expression> onScore =
+        conditions.stream().map(each -> withScore(each, vectors.call(), score)).toList();
+    return new Project(
+        Trees.named(Trees.output(join)),
+        new NearestJoin(
+            search,
+            vectors.left(),
+            vectors.right(),
+            Scala.seq(onScore),
+            score,
+            join.children().head(),
+            join.children().last()));
+  }
+
+  /** The expression with {@link #score} wherever it would compute the same again. */
+  public Expression withScore(Expression expression) {
+    return withScore(expression, search.score().over(leftVector, rightVector), score);
+  }
+
+  private static Expression withScore(Expression expression, Expression call, Attribute score) {
+    Expression wanted = Lambdas.anonymous(call);
+    return Trees.down(
+        expression,
+        node ->
+            node.getClass() == call.getClass() && sameCall(Lambdas.anonymous(node), wanted)
+                ? score
+                : node);
+  }
+
+  // Not semanticEquals, which takes sums in another order, and so with other bits, for the same.
+  private static boolean sameCall(Expression one, Expression other) {
+    UnaryOperator<Expression> bare =
+        node -> node instanceof Attribute ? node.canonicalized() : node;
+    return Trees.up(one, bare).equals(Trees.up(other, bare));
+  }
+
+  @Override
+  public Seq<Attribute> output() {
+    return Scala.seq(
+        Stream.of(Trees.output(left), Trees.output(right), List.of(score))
+            .flatMap(List::stream)
+            .map(column -> column.withNullability(true))
+            .toList());
+  }
+
+  @Override
+  public AttributeSet producedAttributes() {
+    return score.references();
+  }
+}

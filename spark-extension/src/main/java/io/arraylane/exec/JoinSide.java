@@ -1,0 +1,81 @@
+package io.arraylane.exec;
+
+import io.arraylane.compat.Partitions;
+import io.arraylane.compat.Settings;
+import io.arraylane.compat.Trees;
+import io.arraylane.expression.ElementReader;
+import io.arraylane.lowering.RowInput;
+import io.arraylane.lowering.RowPlacement;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataTypes;
+
+/**
+ * The rows of one side as they travel: a number that no other row of the side has, the columns that
+ * the join needs, and the vector unless it is one of those.
+ *
+ * @param values what follows the number, bound to the child's output
+ */
+record JoinSide(List<Attribute> carried, List<Expression> values, int vectorColumn)
+    implements Serializable {
+  private static final int PARTITION_SHIFT = 33;
+
+  static JoinSide of(SparkPlan child, Expression vector, Predicate<Attribute> isCarried) {
+    List<Attribute> carried = Trees.output(child).stream().filter(isCarried).toList();
+    List<Expression> values =
+        new ArrayList<>(
+            carried.stream().map(column -> Trees.bind(column, child.output())).toList());
+    Expression bound = RowPlacement.inside(Trees.bind(vector, child.output()), Settings.simd());
+    if (!values.contains(bound)) {
+      values.add(bound);
+    }
+    return new JoinSide(carried, values, 1 + values.indexOf(bound));
+  }
+
+  int columns() {
+    return 1 + values.size();
+  }
+
+  RDD<UnsafeRow> rows(SparkPlan child) {
+    List<Expression> numbered = new ArrayList<>(values);
+    numbered.add(0, new Literal(0L, DataTypes.LongType));
+    return Partitions.mapInOrder(
+        child.execute(),
+        UnsafeRow.class,
+        (partition, rows) -> {
+          UnsafeProjection projection = RowInput.projection(numbered);
+          long[] next = {(long) partition << PARTITION_SHIFT};
+          return Partitions.each(
+              rows,
+              row -> {
+                UnsafeRow result = projection.apply(row);
+                result.setLong(0, next[0]++);
+                return result;
+              });
+        });
+  }
+
+  ElementReader vectorReader() {
+    return new ElementReader(((ArrayType) values.get(vectorColumn - 1).dataType()).elementType());
+  }
+
+  /** Keeps the number and the carried columns. */
+  UnsafeProjection payload() {
+    List<Expression> columns =
+        new ArrayList<>(List.of(new BoundReference(0, DataTypes.LongType, false)));
+    carried.forEach(
+        column -> columns.add(new BoundReference(columns.size(), column.dataType(), true)));
+    return RowInput.projection(columns);
+  }
+}

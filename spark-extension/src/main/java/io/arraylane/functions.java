@@ -1,0 +1,118 @@
+package io.arraylane;
+
+import static org.apache.spark.sql.functions.call_function;
+import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.transform;
+
+import io.arraylane.compat.Columns;
+import org.apache.spark.sql.Column;
+import scala.Function1;
+import scala.Function2;
+
+/** A method for each SQL function. Pass a query vector as {@code lit(new float[] {…})}. */
+@SuppressWarnings("IdentifierName") // As Spark names its own.
+public final class functions {
+  private functions() {}
+
+  /** A fixed-size array of the arguments. */
+  public static Column array_value(Column... elements) {
+    return call_function("array_value", elements);
+  }
+
+  /** A list as an array of {@code size}. A row of another size is an error. */
+  public static Column to_fixed_array(Column list, int size) {
+    return call_function("to_fixed_array", list, lit(size));
+  }
+
+  /** A list or text as an array of {@code size}, with elements of a type such as {@code float}. */
+  public static Column to_fixed_array(Column list, int size, String elementType) {
+    return call_function("to_fixed_array", list, lit(size), lit(elementType));
+  }
+
+  /** The length of a list or an array. */
+  public static Column array_length(Column list) {
+    return call_function("array_length", list);
+  }
+
+  /** The length of one dimension; 1 is the outermost. */
+  public static Column array_length(Column array, Column dimension) {
+    return call_function("array_length", array, dimension);
+  }
+
+  /** An element, counting from 1, or from the end if negative. NULL if there is none. */
+  public static Column list_extract(Column list, Column index) {
+    return call_function("list_extract", list, index);
+  }
+
+  /** Applies a lambda to each element. */
+  public static Column list_transform(Column list, Function1<Column, Column> body) {
+    return call_function("list_transform", list, Columns.lambdaOf(transform(list, body)));
+  }
+
+  /** Applies a lambda to each element and its index from 0. */
+  public static Column list_transform(Column list, Function2<Column, Column, Column> body) {
+    return call_function("list_transform", list, Columns.lambdaOf(transform(list, body)));
+  }
+
+  /** The sum of the products of the elements. */
+  public static Column array_inner_product(Column a, Column b) {
+    return call_function("array_inner_product", a, b);
+  }
+
+  /** The same as {@link #array_inner_product}. */
+  public static Column array_dot_product(Column a, Column b) {
+    return call_function("array_dot_product", a, b);
+  }
+
+  /** The inner product, negated so that the nearest vector sorts first. */
+  public static Column array_negative_inner_product(Column a, Column b) {
+    return call_function("array_negative_inner_product", a, b);
+  }
+
+  /** The same as {@link #array_negative_inner_product}. */
+  public static Column array_negative_dot_product(Column a, Column b) {
+    return call_function("array_negative_dot_product", a, b);
+  }
+
+  /** The Euclidean distance. */
+  public static Column array_distance(Column a, Column b) {
+    return call_function("array_distance", a, b);
+  }
+
+  /** The cosine of the angle, or NULL if either vector is zero. */
+  public static Column array_cosine_similarity(Column a, Column b) {
+    return call_function("array_cosine_similarity", a, b);
+  }
+
+  /** 1 minus {@link #array_cosine_similarity}. */
+  public static Column array_cosine_distance(Column a, Column b) {
+    return call_function("array_cosine_distance", a, b);
+  }
+
+  /** The cross product of two vectors of size 3. */
+  public static Column array_cross_product(Column a, Column b) {
+    return call_function("array_cross_product", a, b);
+  }
+
+  /** The Euclidean length. */
+  public static Column array_norm(Column vector) {
+    return call_function("array_norm", vector);
+  }
+
+  /** The vector scaled to length 1, or NULL if it is zero. */
+  public static Column array_normalize(Column vector) {
+    return call_function("array_normalize", vector);
+  }
+
+  /**
+   * The join condition behind {@link Arraylane#nearestJoin}. Others may be added with {@code and}.
+   */
+  public static Column nearest_by(Column score, int k) {
+    return call_function("nearest_by", score, lit(k));
+  }
+
+  /** The version and SIMD state of the process that evaluates it. */
+  public static Column arraylane_diagnose() {
+    return call_function("arraylane_diagnose");
+  }
+}

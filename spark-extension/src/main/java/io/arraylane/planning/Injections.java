@@ -1,0 +1,50 @@
+package io.arraylane.planning;
+
+import io.arraylane.analysis.LateRegistration;
+import io.arraylane.analysis.TypeRules;
+import io.arraylane.compat.NamedRule;
+import io.arraylane.compat.Scala;
+import io.arraylane.optimizer.JoinByRank;
+import io.arraylane.optimizer.JoinByThreshold;
+import io.arraylane.optimizer.ProjectSortKeys;
+import io.arraylane.optimizer.PruneRankedPairs;
+import io.arraylane.optimizer.PushFiltersToLeft;
+import java.util.List;
+import org.apache.spark.sql.ExperimentalMethods;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.execution.SparkStrategy;
+
+/** Everything that the extension adds to a session. */
+public final class Injections {
+  private Injections() {}
+
+  public static void into(SparkSessionExtensions extensions) {
+    TypeRules.inject(extensions);
+    extensions.injectPlanNormalizationRule(
+        session -> new NamedRule<>(JoinByRank.class, JoinByRank::rewrite));
+    extensions.injectOptimizerRule(
+        session -> new NamedRule<>(ProjectSortKeys.class, ProjectSortKeys::rewrite));
+    extensions.injectOptimizerRule(
+        session -> new NamedRule<>(PushFiltersToLeft.class, PushFiltersToLeft::rewrite));
+    // Once filters have reached their joins.
+    extensions.injectPreCBORule(
+        session -> new NamedRule<>(PruneRankedPairs.class, PruneRankedPairs::rewrite));
+    extensions.injectPreCBORule(
+        session -> new NamedRule<>(JoinByThreshold.class, JoinByThreshold::rewrite));
+    extensions.injectPlannerStrategy(session -> new NearestJoinStrategy());
+    extensions.injectQueryStagePrepRule(session -> new ColumnarRules().preColumnarTransitions());
+    extensions.injectColumnar(session -> new ColumnarRules());
+  }
+
+  /** What can still be added to a session that is running. */
+  public static void intoRunning(SparkSession session) {
+    LateRegistration.register(session);
+    ExperimentalMethods hooks = session.experimental();
+    List<SparkStrategy> strategies = Scala.list(hooks.extraStrategies());
+    if (strategies.stream().noneMatch(NearestJoinStrategy.class::isInstance)) {
+      strategies.add(new NearestJoinStrategy());
+      hooks.extraStrategies_$eq(Scala.seq(strategies));
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package io.arraylane.testing;
+
+import java.io.EOFException;
+import java.io.File;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.Utils;
+
+/**
+ * Spark or DuckDB in a JVM of its own, running one statement at a time. It links to nothing of
+ * ours.
+ */
+public final class SqlWorker implements AutoCloseable {
+  /** A failed statement has an error's condition and message, and nothing else. */
+  public record Reply(
+      double seconds, String schema, List<String> rows, String condition, String message)
+      implements Serializable {}
+
+  private interface Engine {
+    Reply run(String sql) throws Exception;
+  }
+
+  private final Process process;
+  private final ObjectOutputStream requests;
+  private final ObjectInputStream replies;
+
+  /** {@code engine} is {@code spark} or {@code duckdb}. */
+  public SqlWorker(Jvm jvm, String engine) {
+    try {
+      process =
+          Commands.builder(jvm.command(SqlWorker.class.getName(), engine))
+              .redirectError(ProcessBuilder.Redirect.appendTo(new File("target/workers.log")))
+              .start();
+      requests = new ObjectOutputStream(process.getOutputStream());
+      requests.flush();
+      replies = new ObjectInputStream(process.getInputStream());
+    } catch (IOException e) {
+      throw new UncheckedIOException("See tests/target/workers.log", e);
+    }
+  }
+
+  /** Starts a statement, whose reply {@link #receive} waits for. */
+  public void send(String sql) {
+    try {
+      requests.writeObject(sql);
+      requests.flush();
+    } catch (IOException e) {
+      throw new UncheckedIOException("See tests/target/workers.log", e);
+    }
+  }
+
+  public Reply receive() {
+    try {
+      return (Reply) replies.readObject();
+    } catch (IOException | ClassNotFoundException e) {
+      throw new IllegalStateException("The worker died; see tests/target/workers.log", e);
+    }
+  }
+
+  public Reply attempt(String sql) {
+    send(sql);
+    return receive();
+  }
+
+  public Reply run(String sql) {
+    Reply reply = attempt(sql);
+    if (reply.message() != null) {
+      throw new AssertionError(
+          sql.substring(0, Math.min(sql.length(), 300)) + "\n" + reply.message());
+    }
+    return reply;
+  }
+
+  @Override
+  public void close() throws IOException {
+    requests.close();
+    process.onExit().join();
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    ObjectOutputStream out = new ObjectOutputStream(System.out);
+    out.flush();
+    System.setOut(System.err);
+    ObjectInputStream in = new ObjectInputStream(System.in);
+    Engine engine = arguments[0].equals("duckdb") ? duckDb() : spark();
+    try {
+      while (true) {
+        String sql = (String) in.readObject();
+        out.writeObject(reply(engine, sql));
+        out.reset();
+        out.flush();
+      }
+    } catch (EOFException closed) {
+      System.exit(0);
+    }
+  }
+
+  private static Reply reply(Engine engine, String sql) {
+    try {
+      return engine.run(sql);
+    } catch (Exception e) {
+      return new Reply(
+          0,
+          null,
+          null,
+          e instanceof SparkThrowable error ? error.getCondition() : e.getClass().getName(),
+          e.toString());
+    }
+  }
+
+  private static Engine spark() {
+    SparkSession spark =
+        SparkSession.builder()
+            .master("local[2]")
+            .config("spark.driver.host", "127.0.0.1")
+            .config("spark.ui.enabled", "false")
+            .config(
+                "spark.sql.warehouse.dir",
+                Utils.createTempDir(System.getProperty("java.io.tmpdir"), "worker").toString())
+            .getOrCreate();
+    return sql -> {
+      long started = System.nanoTime();
+      Dataset<Row> result = spark.sql(sql);
+      List<Row> rows = result.collectAsList();
+      return new Reply(
+          (System.nanoTime() - started) / 1e9,
+          result.schema().toString(),
+          rows.stream().map(RowText::of).toList(),
+          null,
+          null);
+    };
+  }
+
+  private static Engine duckDb() throws SQLException {
+    Connection connection = DuckDb.connect();
+    return sql -> {
+      long started = System.nanoTime();
+      List<String> rows = DuckDb.lines(connection, sql);
+      return new Reply((System.nanoTime() - started) / 1e9, "", rows, null, null);
+    };
+  }
+}
