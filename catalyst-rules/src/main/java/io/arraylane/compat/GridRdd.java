@@ -23,7 +23,12 @@ public final class GridRdd<T> extends RDD<T> {
     Iterator<T> apply(Iterator<T> left, Supplier<Iterator<T>> right);
   }
 
-  private record Cell(int index, Partition left, Partition right) implements Partition {}
+  private record Cell(int index, Partition left, Partition right) implements Partition {
+    /** Scala's way for the trait to reach {@code Object.equals}. */
+    public boolean org$apache$spark$Partition$$super$equals(Object other) {
+      return equals(other);
+    }
+  }
 
   private static final class Axis<T> extends NarrowDependency<T> {
     private static final long serialVersionUID = 1L;

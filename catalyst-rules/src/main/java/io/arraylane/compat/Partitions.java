@@ -19,7 +19,6 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.rdd.ShuffledRDD;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.UnsafeRowSerializer;
-import scala.Function2;
 import scala.Tuple2;
 import scala.reflect.ClassTag;
 
@@ -39,8 +38,7 @@ public final class Partitions {
 
   /** For work whose result depends on the order of its input, so that Spark retries it safely. */
   public static <I, O> RDD<O> mapInOrder(RDD<I> input, Class<O> output, Work<I, O> work) {
-    return input.mapPartitionsWithIndexInternal(
-        new Indexed<>(work), false, true, ClassTag.apply(output));
+    return new OrderSensitiveRdd<>(map(input, output, work));
   }
 
   /** Runs a job over some partitions, and returns what the work makes of each. */
@@ -119,16 +117,6 @@ public final class Partitions {
   public static <A, B> Iterator<B> flatten(Iterator<A> items, Function<A, Iterator<B>> expand) {
     return Scala.iterator(
         Scala.iterator(items).flatMap(item -> Scala.iterator(expand.apply(item))));
-  }
-
-  private record Indexed<I, O>(Work<I, O> work)
-      implements Function2<Object, scala.collection.Iterator<I>, scala.collection.Iterator<O>>,
-          Serializable {
-    @Override
-    public scala.collection.Iterator<O> apply(
-        Object partition, scala.collection.Iterator<I> input) {
-      return Scala.iterator(work.apply((Integer) partition, Scala.iterator(input)));
-    }
   }
 
   /** Throws if the running task has been cancelled. */

@@ -28,8 +28,15 @@ final class SimdElementwise extends Elementwise {
       int size) {
     float aFixed = a[aFrom];
     float bFixed = b[bFrom];
-    int i = 0;
-    for (int end = FLOATS.loopBound(size); i < end; i += FLOATS.length()) {
+    int end = FLOATS.loopBound(size);
+    boolean done =
+        aStep == bStep
+            ? aStep == 1 && pairwise(operator, a, aFrom, b, bFrom, out, end)
+            : aStep == 1
+                ? withFixed(operator, a, aFrom, bFixed, out, end)
+                : operator != Operator.SUBTRACT && withFixed(operator, b, bFrom, aFixed, out, end);
+    int i = done ? end : 0;
+    for (; i < end; i += FLOATS.length()) {
       FloatVector x = aStep == 0 ? FloatVector.broadcast(FLOATS, aFixed) : load(a, aFrom + i);
       FloatVector y = bStep == 0 ? FloatVector.broadcast(FLOATS, bFixed) : load(b, bFrom + i);
       switch (operator) {
@@ -61,8 +68,15 @@ final class SimdElementwise extends Elementwise {
       int size) {
     double aFixed = a[aFrom];
     double bFixed = b[bFrom];
-    int i = 0;
-    for (int end = DOUBLES.loopBound(size); i < end; i += DOUBLES.length()) {
+    int end = DOUBLES.loopBound(size);
+    boolean done =
+        aStep == bStep
+            ? aStep == 1 && pairwise(operator, a, aFrom, b, bFrom, out, end)
+            : aStep == 1
+                ? withFixed(operator, a, aFrom, bFixed, out, end)
+                : operator != Operator.SUBTRACT && withFixed(operator, b, bFrom, aFixed, out, end);
+    int i = done ? end : 0;
+    for (; i < end; i += DOUBLES.length()) {
       DoubleVector x = aStep == 0 ? DoubleVector.broadcast(DOUBLES, aFixed) : load(a, aFrom + i);
       DoubleVector y = bStep == 0 ? DoubleVector.broadcast(DOUBLES, bFixed) : load(b, bFrom + i);
       switch (operator) {
@@ -78,6 +92,84 @@ final class SimdElementwise extends Elementwise {
     for (; i < size; i++) {
       out[i] = ScalarElementwise.apply(operator, a[aFrom + i * aStep], b[bFrom + i * bStep]);
     }
+  }
+
+  // Choosing the operator inside the loop doubles the time of the cheapest ones, so they have
+  // loops of their own. These return false for the rest.
+
+  private static boolean withFixed(
+      Operator operator, float[] a, int aFrom, float fixed, float[] out, int end) {
+    FloatVector b = FloatVector.broadcast(FLOATS, operator == Operator.SUBTRACT ? -fixed : fixed);
+    if (operator == Operator.MULTIPLY) {
+      for (int i = 0; i < end; i += FLOATS.length()) {
+        load(a, aFrom + i).mul(b).intoArray(out, i);
+      }
+    } else if (operator == Operator.ADD || operator == Operator.SUBTRACT) {
+      for (int i = 0; i < end; i += FLOATS.length()) {
+        load(a, aFrom + i).add(b).intoArray(out, i);
+      }
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private static boolean pairwise(
+      Operator operator, float[] a, int aFrom, float[] b, int bFrom, float[] out, int end) {
+    if (operator == Operator.MULTIPLY) {
+      for (int i = 0; i < end; i += FLOATS.length()) {
+        load(a, aFrom + i).mul(load(b, bFrom + i)).intoArray(out, i);
+      }
+    } else if (operator == Operator.ADD) {
+      for (int i = 0; i < end; i += FLOATS.length()) {
+        load(a, aFrom + i).add(load(b, bFrom + i)).intoArray(out, i);
+      }
+    } else if (operator == Operator.SUBTRACT) {
+      for (int i = 0; i < end; i += FLOATS.length()) {
+        load(a, aFrom + i).sub(load(b, bFrom + i)).intoArray(out, i);
+      }
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private static boolean withFixed(
+      Operator operator, double[] a, int aFrom, double fixed, double[] out, int end) {
+    DoubleVector b =
+        DoubleVector.broadcast(DOUBLES, operator == Operator.SUBTRACT ? -fixed : fixed);
+    if (operator == Operator.MULTIPLY) {
+      for (int i = 0; i < end; i += DOUBLES.length()) {
+        load(a, aFrom + i).mul(b).intoArray(out, i);
+      }
+    } else if (operator == Operator.ADD || operator == Operator.SUBTRACT) {
+      for (int i = 0; i < end; i += DOUBLES.length()) {
+        load(a, aFrom + i).add(b).intoArray(out, i);
+      }
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private static boolean pairwise(
+      Operator operator, double[] a, int aFrom, double[] b, int bFrom, double[] out, int end) {
+    if (operator == Operator.MULTIPLY) {
+      for (int i = 0; i < end; i += DOUBLES.length()) {
+        load(a, aFrom + i).mul(load(b, bFrom + i)).intoArray(out, i);
+      }
+    } else if (operator == Operator.ADD) {
+      for (int i = 0; i < end; i += DOUBLES.length()) {
+        load(a, aFrom + i).add(load(b, bFrom + i)).intoArray(out, i);
+      }
+    } else if (operator == Operator.SUBTRACT) {
+      for (int i = 0; i < end; i += DOUBLES.length()) {
+        load(a, aFrom + i).sub(load(b, bFrom + i)).intoArray(out, i);
+      }
+    } else {
+      return false;
+    }
+    return true;
   }
 
   // Reading a value twice changes no extreme, so the last, overlapping load covers the tail.

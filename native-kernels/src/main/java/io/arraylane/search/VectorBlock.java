@@ -5,7 +5,6 @@ import io.arraylane.vector.Buffer;
 import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;
 import io.arraylane.vector.Validity;
-import org.apache.spark.sql.execution.columnar.NULL;
 
 /**
  * Copies of the vectors of consecutive rows, in the precision that they are scored in. Sizes may

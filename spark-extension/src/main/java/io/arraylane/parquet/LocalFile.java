@@ -1,5 +1,7 @@
 package io.arraylane.parquet;
 
+import static io.arraylane.parquet.ChunkChecksums.CHUNK_BYTES;
+
 import io.arraylane.vector.Buffer;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -7,7 +9,6 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.util.zip.CRC32;
 import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
@@ -32,11 +33,9 @@ final class LocalFile implements Closeable {
   private final File sumsFile;
   private final FileSystem.Statistics statistics;
   private final Buffer sumBuffer = new Buffer();
-  private final CRC32 crc = new CRC32();
 
   private FileChannel data;
   private FileChannel sums;
-  private int chunkBytes;
 
   @SuppressWarnings("deprecation") // Spark's input metrics add up these statistics.
   LocalFile(FileSystem system, Path path) {
@@ -68,7 +67,7 @@ final class LocalFile implements Closeable {
       for (int done = 0; done < count; done += PIECE) {
         int length = Math.min(PIECE, count - done);
         readFully(data, position + done, ByteBuffer.wrap(target, at + done, length));
-        if (expected != null && !matches(target, at + done, length, expected)) {
+        if (expected != null && !ChunkChecksums.match(target, at + done, length, expected)) {
           return false;
         }
       }
@@ -93,31 +92,19 @@ final class LocalFile implements Closeable {
     if (sumsFile.exists()) {
       sums = FileChannel.open(sumsFile.toPath());
       ByteBuffer header = readFully(sums, 0, ByteBuffer.allocate(HEADER_BYTES));
-      chunkBytes = header.getInt(Integer.BYTES);
-      if (header.getInt(0) != MAGIC || chunkBytes <= 0 || FileBytes.ALIGNMENT % chunkBytes != 0) {
+      if (header.getInt(0) != MAGIC || header.getInt(Integer.BYTES) != CHUNK_BYTES) {
         throw new IOException("Unusual checksums");
       }
     }
   }
 
   private ByteBuffer readSums(long position, int count) throws IOException {
-    int length = Math.toIntExact(((long) count + chunkBytes - 1) / chunkBytes * Integer.BYTES);
+    int length = Math.toIntExact(((long) count + CHUNK_BYTES - 1) / CHUNK_BYTES * Integer.BYTES);
     return readFully(
             sums,
-            HEADER_BYTES + position / chunkBytes * Integer.BYTES,
+            HEADER_BYTES + position / CHUNK_BYTES * Integer.BYTES,
             ByteBuffer.wrap(sumBuffer.bytes(length), 0, length))
         .flip();
-  }
-
-  private boolean matches(byte[] bytes, int from, int length, ByteBuffer expected) {
-    for (int done = 0; done < length; done += chunkBytes) {
-      crc.reset();
-      crc.update(bytes, from + done, Math.min(chunkBytes, length - done));
-      if ((int) crc.getValue() != expected.getInt()) {
-        return false;
-      }
-    }
-    return true;
   }
 
   private static ByteBuffer readFully(FileChannel channel, long position, ByteBuffer target)

@@ -22,11 +22,13 @@ public final class ColumnarRules extends ColumnarRule {
   private static SparkPlan place(SparkPlan plan) {
     SparkPlan placed = UseFastParquetReader.rewrite(plan);
     if (!placed.exists(
-        node -> node.expressions().exists(each -> Trees.any(each, Lowering::isWorthwhile)))) {
+        node ->
+            PackLists.wantsPackedRows(node)
+                || node.expressions().exists(each -> Trees.any(each, Lowering::isWorthwhile)))) {
       return placed;
     }
     if (Settings.columnar()) {
-      placed = placed.transformUp(Scala.total(UseBatches::rewrite));
+      placed = placed.transformUp(Scala.total(node -> PackLists.rewrite(UseBatches.rewrite(node))));
     }
     return placed.transformUp(Scala.total(UseRows::rewrite));
   }

@@ -21,8 +21,10 @@ import org.apache.spark.sql.types.DataTypes;
 /** Runs workloads on all engines in turn, so that a slow spell of the machine meets them alike. */
 final class Contest implements AutoCloseable {
   private static final String SPARK_VERSION = "4.3.0";
-  private static final int LEAST_ROUNDS = 4;
-  private static final double LEAST_SECONDS = 20;
+  private static final int ROUNDS = 3;
+  // A quick engine repeats within its turn, so that its JIT compiler has finished when the next
+  // starts.
+  private static final double TURN_SECONDS = 5;
   private static final double TOLERANCE = 1e-3;
 
   private final Path data;
@@ -42,25 +44,25 @@ final class Contest implements AutoCloseable {
     }
     Map<Entry, Double> best = new LinkedHashMap<>();
     Map<Entry, Reply> replies = new LinkedHashMap<>();
-    double spent = 0;
-    for (int round = 1; round <= LEAST_ROUNDS || spent < LEAST_SECONDS; round++) {
+    for (int round = 1; round <= ROUNDS; round++) {
       for (Entry entry : workload.entries()) {
-        Reply reply =
-            entry.engine() == Engine.NUMPY
-                ? numpy(folder, entry.sql())
-                : worker(entry.engine()).run(entry.sql());
-        replies.put(entry, reply);
-        best.merge(entry, reply.seconds(), Math::min);
-        spent += reply.seconds();
-        if (round <= LEAST_ROUNDS) {
-          System.err.printf(
-              Locale.ROOT,
-              "%s, round %d: %s %.3f s%n",
-              workload.name(),
-              round,
-              entry.engine().label,
-              reply.seconds());
+        for (long end = System.nanoTime() + (long) (TURN_SECONDS * 1e9);
+            System.nanoTime() < end; ) {
+          Reply reply =
+              entry.engine() == Engine.NUMPY
+                  ? numpy(folder, entry.sql())
+                  : worker(entry.engine()).run(entry.sql());
+          replies.put(entry, reply);
+          best.merge(entry, reply.seconds(), Math::min);
         }
+        System.err.printf(
+            Locale.ROOT,
+            "%s, round %d of %d: %s %.3f s%n",
+            workload.name(),
+            round,
+            ROUNDS,
+            entry.engine().label,
+            best.get(entry));
       }
     }
     Reply ours = replies.get(workload.entries().get(0));

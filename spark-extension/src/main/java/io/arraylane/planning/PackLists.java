@@ -1,0 +1,55 @@
+package io.arraylane.planning;
+
+import io.arraylane.batch.PackedList;
+import io.arraylane.compat.Scala;
+import io.arraylane.compat.Trees;
+import io.arraylane.exec.ArraylaneNearestJoinExec;
+import io.arraylane.expression.VectorSum;
+import io.arraylane.type.Primitives;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.aggregate.ObjectHashAggregateExec;
+
+/**
+ * Our join and our aggregates take rows, into which Spark would copy a batch's lists an element at
+ * a time.
+ */
+final class PackLists {
+  private PackLists() {}
+
+  static boolean wantsPackedRows(SparkPlan node) {
+    return node instanceof ArraylaneNearestJoinExec
+        || (node instanceof ObjectHashAggregateExec
+            && node.expressions().exists(each -> Trees.contains(each, VectorSum.class)));
+  }
+
+  static SparkPlan rewrite(SparkPlan node) {
+    return wantsPackedRows(node)
+        ? node.mapChildren(child -> UseBatches.inBatches(child).isPresent() ? pack(child) : child)
+        : node;
+  }
+
+  private static SparkPlan pack(SparkPlan batches) {
+    List<Expression> columns = Trees.output(batches).stream().map(PackLists::pack).toList();
+    return columns.stream().allMatch(Attribute.class::isInstance)
+        ? batches
+        : new ProjectExec(Trees.named(columns), batches);
+  }
+
+  /** Under the same id, so that the operator above needs no change. */
+  private static Expression pack(Attribute column) {
+    return Primitives.valueType(column.dataType()).filter(type -> type.depth() == 1).isPresent()
+        ? new Alias(
+            new PackedList(column),
+            column.name(),
+            column.exprId(),
+            column.qualifier(),
+            Scala.none(),
+            Scala.seqOf())
+        : column;
+  }
+}

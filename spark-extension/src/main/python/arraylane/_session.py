@@ -1,0 +1,131 @@
+"""Turning Arraylane on in a session, and checking on it."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from pathlib import Path
+from typing import Any
+
+from pyspark.sql import Row, SparkSession
+from pyspark.sql import functions as F
+
+from arraylane.functions import arraylane_diagnose
+
+_EXTENSION = "io.arraylane.ArraylaneExtensions"
+_EXTENSIONS = "spark.sql.extensions"
+_JARS = "spark.jars"
+
+
+def jar_path() -> str:
+    """The jar inside this package, for ``--jars`` or for a cluster's libraries."""
+    return str(next(Path(__file__).parent.glob("arraylane-spark_*.jar")))
+
+
+def configure(builder: SparkSession.Builder) -> SparkSession.Builder:
+    """Adds the jar and the extension to those already set, and returns the builder.
+
+    >>> spark = arraylane.configure(SparkSession.builder).getOrCreate()
+    """
+    options = builder._options
+    options[_JARS] = _merged(options.get(_JARS), jar_path())
+    options[_EXTENSIONS] = _merged(options.get(_EXTENSIONS), _EXTENSION)
+    start = builder.getOrCreate
+
+    # Only the JVM knows what spark-submit and spark-defaults.conf have set, and starting it now
+    # would fix its memory before the builder is complete.
+    def get_or_create() -> SparkSession:
+        if not _is_connect(options):
+            _merge_with_launcher(options)
+        return start()
+
+    builder.getOrCreate = get_or_create  # type: ignore[method-assign]
+    return builder
+
+
+def register(spark: SparkSession) -> None:
+    """Adds the functions to a running session that has the jar but not the extension.
+
+    There they check sizes but return plain lists. The type syntax, the batch operators and the
+    Parquet reader need ``spark.sql.extensions``, which only a new session reads.
+    """
+    if is_classic(spark):
+        java_api(spark).register(spark._jsparkSession)
+    elif not spark.catalog.functionExists("array_distance"):
+        raise RuntimeError(f"The Connect server lacks Arraylane. Start it with: {_launch_line()}")
+
+
+def diagnose(spark: SparkSession) -> list[Row]:
+    """The version and SIMD state of the driver, and of each executor that takes a small task.
+
+    Each row has ``process``, ``version``, ``simd``, ``bits`` and, if SIMD is off, ``reason``.
+    """
+    register(spark)
+    tasks = int(spark.conf.get("spark.sql.shuffle.partitions") or 1)
+    if is_classic(spark):
+        tasks = 8 * spark.sparkContext.defaultParallelism
+    # Spark evaluates a projection of VALUES on the driver.
+    places = [spark.sql("VALUES (1)"), spark.range(0, tasks, 1, tasks)]
+    driver, executors = (
+        rows.select(arraylane_diagnose().alias("state")).select("state.*").collect()
+        for rows in places
+    )
+    return driver + sorted(set(executors))
+
+
+def is_classic(spark: SparkSession) -> bool:
+    return not type(spark).__module__.startswith("pyspark.sql.connect")
+
+
+def java_api(spark: SparkSession) -> Any:
+    jvm: Any = spark._jvm
+    if not _has_jar(jvm):
+        raise RuntimeError(f"This Spark lacks the Arraylane jar. Start it with: {_launch_line()}")
+    return jvm.io.arraylane.Arraylane
+
+
+def _launch_line() -> str:
+    return f"--jars {jar_path()} --conf {_EXTENSIONS}={_EXTENSION}"
+
+
+def _has_jar(jvm: Any) -> bool:
+    return bool(jvm.org.apache.spark.util.Utils.classIsLoadable(_EXTENSION))
+
+
+def _is_connect(options: dict[str, Any]) -> bool:
+    mode = options.get("spark.api.mode", os.environ.get("SPARK_API_MODE", ""))
+    return "spark.remote" in options or "SPARK_REMOTE" in os.environ or mode == "connect"
+
+
+def _merge_with_launcher(options: dict[str, Any]) -> None:
+    # Imported late, since a Connect client has neither.
+    from pyspark import SparkConf, SparkContext
+
+    if SparkContext._active_spark_context is not None:
+        if _EXTENSION not in (SparkContext._active_spark_context.getConf().get(_EXTENSIONS) or ""):
+            warnings.warn(
+                "Spark is already running without Arraylane. Stop it first, or attach the jar "
+                "and call arraylane.register(spark).",
+                stacklevel=3,
+            )
+        return
+    for key, ours in ((_JARS, jar_path()), (_EXTENSIONS, _EXTENSION)):
+        options[key] = _merged(options[key], without=ours)
+        if not options[key]:
+            del options[key]
+    SparkContext._ensure_initialized(conf=SparkConf(loadDefaults=False).setAll([*options.items()]))
+    launched = SparkConf()
+    jvm: Any = SparkContext._jvm
+    options[_EXTENSIONS] = _merged(launched.get(_EXTENSIONS), options.get(_EXTENSIONS), _EXTENSION)
+    jars = _merged(launched.get(_JARS), options.get(_JARS))
+    if "arraylane-spark_" not in jars:
+        jars = _merged(jars, jar_path())
+    options[_JARS] = jars
+    if not _has_jar(jvm):
+        loader = jvm.Thread.currentThread().getContextClassLoader()
+        loader.addURL(jvm.java.io.File(jar_path()).toURI().toURL())
+
+
+def _merged(*lists: str | None, without: str = "") -> str:
+    items = (item.strip() for each in lists for item in (each or "").split(","))
+    return ",".join(dict.fromkeys(item for item in items if item and item != without))

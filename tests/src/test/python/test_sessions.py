@@ -1,0 +1,125 @@
+"""Each way in, as a user starts it: in a process of its own, outside the checkout."""
+
+import os
+import sys
+
+import arraylane
+import nbformat
+import pytest
+from conftest import EXTENSION, LOCAL, ROOT, free_port, run, server
+from nbclient import NotebookClient
+
+PRELUDE = """
+import arraylane
+from arraylane import functions as A
+from pyspark.sql import SparkSession
+builder = SparkSession.builder.config("spark.ui.enabled", "false")
+"""
+
+
+@pytest.fixture
+def python(tmp_path):
+    def script(code, **environment):
+        return run([sys.executable, "-c", PRELUDE + code], tmp_path, env=os.environ | environment)
+
+    return script
+
+
+def test_configure_keeps_what_the_builder_and_the_defaults_set(python, tmp_path):
+    (tmp_path / "builder.jar").write_bytes(b"PK\x05\x06" + bytes(18))
+    (tmp_path / "spark-defaults.conf").write_text("spark.sql.extensions com.example.Other\n")
+    output = python(
+        """
+spark = arraylane.configure(builder.config("spark.jars", "builder.jar")).getOrCreate()
+print(spark.conf.get("spark.jars"), spark.conf.get("spark.sql.extensions"))
+print(spark.sql("SELECT typeof(array(1)::FLOAT[1])").first()[0])
+""",
+        SPARK_CONF_DIR=str(tmp_path),
+    )
+    assert "builder.jar" in output and arraylane.jar_path() in output
+    assert "com.example.Other,io.arraylane.ArraylaneExtensions\nfloat[1]" in output
+
+
+def test_register_in_a_running_session(python):
+    output = python("""
+spark = builder.config("spark.jars", arraylane.jar_path()).getOrCreate()
+df = spark.createDataFrame([(1, [3.0, 4.0]), (2, [0.0, 1.0])], "id INT, v ARRAY<DOUBLE>")
+arraylane.register(spark)
+print(df.selectExpr("typeof(to_fixed_array(v, 2))", "array_norm(v)").first()[:])
+other = df.toDF("other", "w")
+print(arraylane.nearest_join(df, other, 1, A.array_dot_product("v", "w")).sort("id").first().other)
+print(arraylane.diagnose(spark)[0].simd)
+try:
+    df.select(A.to_fixed_array("v", 3)).collect()
+except Exception as error:
+    print(error)
+""")
+    assert output.startswith("('array<double>', 5.0)\n1\nTrue\n")
+    assert "expected size 3, but found size 2" in output
+
+
+def test_register_without_the_jar_gives_the_line_to_add(python):
+    output = python("""
+try:
+    arraylane.register(builder.getOrCreate())
+except RuntimeError as error:
+    print(error)
+""")
+    assert f"--jars {arraylane.jar_path()} --conf {EXTENSION}" in output
+
+
+def test_spark_connect(python, circle, tmp_path):
+    port = free_port()
+    command = [
+        *["spark-submit", "--master", "local[2]", "--jars", arraylane.jar_path(), *LOCAL],
+        *["--conf", EXTENSION, "--conf", "spark.connect.grpc.binding.address=127.0.0.1"],
+        *["--conf", f"spark.connect.grpc.binding.port={port}"],
+        *["--conf", "spark.sql.shuffle.partitions=2"],
+        *["--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"],
+    ]
+    with server(command, port, tmp_path):
+        output = python(
+            """
+import os
+spark = builder.remote(os.environ["SERVER"]).getOrCreate()
+arraylane.register(spark)
+df = spark.read.parquet(os.environ["DATA"]).toDF("id", "v")
+print(df.select(A.array_distance(A.list_transform("v", lambda x, i: x + i), [1, 4])).first()[0])
+print(df.select(df.v.cast("double[2]")).selectExpr("typeof(v)").first()[0])
+left, right = df.where("id = 50").alias("a"), df.alias("b")
+joined = arraylane.nearest_join(left, right, 3, A.array_distance("a.v", "b.v")).select("b.id")
+print(sorted(row.id for row in joined.collect()), [row.simd for row in arraylane.diagnose(spark)])
+joined.explain()
+""",
+            SERVER=f"sc://127.0.0.1:{port}",
+            DATA=circle,
+        )
+    assert output.startswith("3.0\ndouble[2]\n[49, 50, 51] [True, True]\n")
+    assert "ArraylaneNearestJoin" in output
+
+
+def test_spark_sql_runs_the_scripts(tmp_path):
+    scripts = [path.read_text() for path in sorted(ROOT.glob("examples/*.sql"))]
+    (tmp_path / "all.sql").write_text("\n".join(scripts))
+    command = ["spark-sql", "--jars", arraylane.jar_path(), "--conf", EXTENSION, *LOCAL]
+    output = run([*command, "--conf", "spark.sql.shuffle.partitions=2", "-f", "all.sql"], tmp_path)
+    expected = [line[4:] for text in scripts for line in text.splitlines() if line[:3] == "-->"]
+    rows = [line.replace("\t", " | ") for line in output.splitlines() if "\t" in line]
+    assert [row.replace(", ", ",") for row in rows] == [row.replace(", ", ",") for row in expected]
+
+
+def test_the_notebook(tmp_path):
+    notebook = nbformat.read(ROOT / "examples/vectors.ipynb", as_version=4)
+    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    text = "".join(output.get("text", "") for output in outputs)
+    assert "50 near-duplicates, 2000 rows left" in text
+    assert "cluster sizes: [500, 500, 500, 500]" in text
+    assert any("image/png" in output.get("data", {}) for output in outputs)
+
+
+def test_pip_installs_from_git(tmp_path):
+    if not (ROOT / ".git").exists():
+        pytest.skip("not a git checkout")
+    run([sys.executable, "-m", "pip", "install", "-q", "-t", "site", f"git+{ROOT.as_uri()}"], tmp_path)
+    assert list(tmp_path.glob("site/arraylane/arraylane-spark_2.13-*.jar"))
