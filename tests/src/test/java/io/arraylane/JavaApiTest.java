@@ -198,10 +198,7 @@ class JavaApiTest {
       org.apache.logging.log4j.core.config.Configurator.setRootLevel(level);
       root.removeAppender(appender);
     }
-    assertThat(
-            log.toString()
-                .lines()
-                .filter(line -> !line.contains("SparkSession") && !line.contains("SparkContext")))
+    assertThat(log.toString().lines().filter(line -> !line.contains("existing SparkContext")))
         .containsExactly("the only line");
   }
 }

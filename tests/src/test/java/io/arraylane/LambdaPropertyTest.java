@@ -235,7 +235,7 @@ class LambdaPropertyTest {
                 "try_cast(@N AS " + type + ")",
                 "l_" + type + "[@I]",
                 "get(l_" + type + ", @I)",
-                "element_at(l_" + type + ", @I)"));
+                "element_at(l_" + type + ", @I % 200)"));
     if (type.equals("BOOLEAN")) {
       forms.addAll(
           List.of(

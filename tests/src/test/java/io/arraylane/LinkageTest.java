@@ -3,6 +3,7 @@ package io.arraylane;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arraylane.kernel.Simd;
+import io.arraylane.testing.TestSpark;
 import java.lang.reflect.Modifier;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -24,8 +25,6 @@ import org.junit.jupiter.api.Test;
  * takes.
  */
 class LinkageTest {
-  // Only Spark 4.1 and later call it.
-  private static final String GUARDED = "bindParameters";
 
   private final Set<String> missing = new TreeSet<>();
 
@@ -47,7 +46,11 @@ class LinkageTest {
       assertThat(classes).hasSizeGreaterThan(30);
       for (Path file : classes) {
         ClassReader reader = new ClassReader(Files.readAllBytes(file));
-        if (Simd.obstacle().isEmpty() || !reader.getClassName().matches(".*/Simd.+")) {
+        boolean isNeverLoaded =
+            (Simd.obstacle().isPresent() && reader.getClassName().matches(".*/Simd.+"))
+                || (!TestSpark.isAtLeast("4.1")
+                    && reader.getClassName().endsWith("/ParameterizedTypeSyntax"));
+        if (!isNeverLoaded) {
           checkAbstractMethods(load(reader.getClassName()));
           reader.accept(new References(), 0);
         }
@@ -64,37 +67,35 @@ class LinkageTest {
     @Override
     public MethodVisitor visitMethod(
         int access, String caller, String type, String signature, String[] exceptions) {
-      return caller.equals(GUARDED)
-          ? null
-          : new MethodVisitor(Opcodes.ASM9) {
-            @Override
-            public void visitMethodInsn(
-                int opcode, String owner, String name, String descriptor, boolean isInterface) {
-              Class<?> target = owner.matches("\\[.*|java/.*") ? null : load(owner);
-              if (target != null
-                  && (target.isInterface() != isInterface
-                      || members(target).noneMatch((name + descriptor)::equals))) {
-                missing.add(owner + "." + name + descriptor);
-              }
-            }
+      return new MethodVisitor(Opcodes.ASM9) {
+        @Override
+        public void visitMethodInsn(
+            int opcode, String owner, String name, String descriptor, boolean isInterface) {
+          Class<?> target = owner.matches("\\[.*|java/.*|io/arraylane/.*") ? null : load(owner);
+          if (target != null
+              && (target.isInterface() != isInterface
+                  || members(target).noneMatch((name + descriptor)::equals))) {
+            missing.add(owner + "." + name + descriptor);
+          }
+        }
 
-            @Override
-            public void visitTypeInsn(int opcode, String type) {
-              load(type);
-            }
+        @Override
+        public void visitTypeInsn(int opcode, String type) {
+          load(type);
+        }
 
-            @Override
-            public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
-              load(owner);
-            }
+        @Override
+        public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
+          load(owner);
+        }
 
-            @Override
-            public void visitLdcInsn(Object constant) {
-              if (constant instanceof Type type && type.getSort() == Type.OBJECT) {
-                load(type.getInternalName());
-              }
-            }
-          };
+        @Override
+        public void visitLdcInsn(Object constant) {
+          if (constant instanceof Type type && type.getSort() == Type.OBJECT) {
+            load(type.getInternalName());
+          }
+        }
+      };
     }
   }
 

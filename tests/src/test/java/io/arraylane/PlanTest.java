@@ -83,8 +83,8 @@ class PlanTest {
           by row: Exchange gives rows, not batches # SELECT array_norm(v) + n FROM (SELECT /*+ REPARTITION(2) */ v, id AS n FROM t)
           by row: slice is not vectorised # SELECT array_norm(slice(v, 1, 2)) FROM t
           by row: it is not deterministic # SELECT array_norm(array(rand())) FROM t
-          by row: Spark evaluates the lambda, as the type string is not vectorised # SELECT list_transform(v, x -> name || x) FROM t
-          by row: Spark evaluates the lambda, as cbrt is not vectorised # SELECT list_transform(v, x -> cbrt(x)) FROM t
+          by row: Spark evaluates the lambda, as the type array<string> is not vectorised # SELECT list_transform(v, x -> name || x) FROM t
+          by row: Spark evaluates the lambda, as CBRT is not vectorised # SELECT list_transform(v, x -> cbrt(x)) FROM t
           vectorized(array_max(list_transform( # SELECT array_max(list_transform(a.v, x -> x * b.id)) FROM t a JOIN t b USING (name)
           vectorized(transform( # SELECT transform(a.v, x -> x * b.id) FROM t a JOIN t b USING (name)
           """)

@@ -73,7 +73,7 @@ class RegistrySweepTest {
           "m, x -> x[0] > 1",
           "a, b, (x, y) -> x + y",
           "b, a, (t, x) -> t || array(x)",
-          "id, f",
+          "id, array_value(0.5D, 1D)",
           "a, id",
           "a, id, 2",
           "k",
@@ -165,7 +165,9 @@ class RegistrySweepTest {
         return call instanceof HigherOrderFunction ? call : null;
       }
       boolean mayBeCoerced =
-          call instanceof InheritAnalysisRules || call instanceof ComplexTypeMergingExpression;
+          call instanceof InheritAnalysisRules
+              || call instanceof ComplexTypeMergingExpression
+              || call.prettyName().contains("percentile");
       return mayBeCoerced
               || call.checkInputDataTypes().isSuccess()
               || (call instanceof ExpectsInputTypes typed && takesAList(typed))

@@ -1,5 +1,6 @@
 package io.arraylane.analysis;
 
+import io.arraylane.compat.Scala;
 import io.arraylane.compat.Trees;
 import io.arraylane.expression.ListText;
 import io.arraylane.expression.SizeCheck;
@@ -9,7 +10,9 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.VariableReference;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.SetVariable;
@@ -20,6 +23,7 @@ import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationComm
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 
@@ -30,11 +34,16 @@ final class CheckWrites {
   static LogicalPlan rewrite(LogicalPlan node) {
     if (node instanceof InsertIntoHadoopFsRelationCommand insert) {
       boolean asText = insert.fileFormat() instanceof CSVFileFormat;
-      return node.mapChildren(
-          query ->
-              insert.catalogTable().isDefined()
-                  ? intoTable(query, insert, insert.catalogTable().get(), asText)
-                  : StampSizes.stamp(query, asText));
+      LogicalPlan stored =
+          insert.catalogTable().isDefined()
+              ? intoTable(insert.query(), insert, insert.catalogTable().get(), asText)
+              : StampSizes.stamp(insert.query(), asText);
+      boolean hasOneColumn = stored.output().size() - insert.partitionColumns().size() == 1;
+      return node.withNewChildren(
+          Scala.seqOf(
+              asText && hasOneColumn
+                  ? Trees.mapColumns(stored, (i, column) -> spellNull(column))
+                  : stored));
     } else if (node instanceof DataWritingCommand insert
         && node.nodeName().equals("InsertIntoHiveTable")) {
       // Spark's Hive module may be absent, so its class is not named.
@@ -71,6 +80,15 @@ final class CheckWrites {
                     named(targets, insert.outputColumnNames().apply(i)),
                     table.identifier().quotedString()));
     return StampSizes.stamp(checked, asText);
+  }
+
+  /** Alone in a CSV row, NULL would be an empty line, which readers skip. */
+  private static Expression spellNull(Attribute column) {
+    return StoredSizes.textType(Trees.field(column)).isEmpty()
+        ? column
+        : Trees.alias(
+            new Coalesce(Scala.seqOf(column, Literal.create("NULL", DataTypes.StringType))),
+            Trees.field(column));
   }
 
   private static Optional<StructField> named(List<StructField> fields, String name) {

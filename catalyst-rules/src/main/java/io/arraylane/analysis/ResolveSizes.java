@@ -67,7 +67,7 @@ final class ResolveSizes {
     if (node instanceof CTERelationDef definition && definition.resolved()) {
       definitions.put(definition.id(), Trees.output(definition));
     }
-    return StampSizes.rewrite(node);
+    return StampSizes.rewrite(CheckDeltaUpdates.rewrite(node));
   }
 
   private static LogicalPlan mendExpressions(LogicalPlan node) {

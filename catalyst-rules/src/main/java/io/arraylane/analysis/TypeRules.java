@@ -1,5 +1,6 @@
 package io.arraylane.analysis;
 
+import io.arraylane.compat.HintRules;
 import io.arraylane.compat.NamedRule;
 import io.arraylane.compat.Scala;
 import io.arraylane.compat.Trees;
@@ -10,6 +11,7 @@ import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
 
 /** Injects the parser, the functions and the rules that carry ARRAY(N) through Spark. */
 public final class TypeRules {
@@ -17,23 +19,31 @@ public final class TypeRules {
 
   public static void inject(SparkSessionExtensions extensions) {
     CatalogueFunction.registerAsBuiltIn();
-    extensions.injectParser((session, parser) -> TypeSyntax.around(parser));
-    extensions.injectHintResolutionRule(
-        session ->
-            new NamedRule<LogicalPlan>(
-                DeclareColumns.class, plan -> beforeResolution(plan, session)));
+    extensions.injectParser(
+        (session, parser) ->
+            TypeSyntax.around(parser, () -> HintRules.ensure(session, hintRule(session))));
+    extensions.injectHintResolutionRule(TypeRules::hintRule);
     extensions.injectResolutionRule(
         session -> {
           // The first hook that sees the session's own registry, and it precedes any lookup.
           CatalogueFunction.register(session, true);
           EraseUncertainSizes.mendBuilders(session.sessionState().functionRegistry());
-          return new NamedRule<LogicalPlan>(ResolveSizes.class, ResolveSizes::rewrite);
+          return new NamedRule<LogicalPlan>(
+              ResolveSizes.class,
+              plan -> {
+                HintRules.ensure(session, hintRule(session));
+                return ResolveSizes.rewrite(plan);
+              });
         });
     extensions.injectPostHocResolutionRule(
         session ->
             new NamedRule<LogicalPlan>(
                 CheckWrites.class,
                 plan -> afterResolution(plan, session.sessionState().catalog())));
+  }
+
+  private static Rule<LogicalPlan> hintRule(SparkSession session) {
+    return new NamedRule<>(DeclareColumns.class, plan -> beforeResolution(plan, session));
   }
 
   private static LogicalPlan beforeResolution(LogicalPlan plan, SparkSession session) {

@@ -1,10 +1,9 @@
 package io.arraylane.compat;
 
+import java.util.Arrays;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.parser.ParameterContext;
-import org.apache.spark.sql.catalyst.parser.ParameterHandler;
 import org.apache.spark.sql.catalyst.parser.ParseException;
-import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.catalyst.parser.ParserInterface;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
@@ -32,10 +31,9 @@ public final class Parsers {
     }
   }
 
-  /** The text with values for its parameter markers. Only Spark 4.1 and later bind them as text. */
-  public static String bindParameters(String text, Object parameters) {
-    return SQLConf.get().legacyParameterSubstitutionConstantsOnly()
-        ? text
-        : ParameterHandler.substituteParameters(text, (ParameterContext) parameters)._1();
+  /** Whether the parser, and not the analyzer, binds parameter markers. */
+  public static boolean bindsParametersAsText() {
+    return Arrays.stream(ParserInterface.class.getMethods())
+        .anyMatch(method -> method.getName().equals("parsePlanWithParameters"));
   }
 }

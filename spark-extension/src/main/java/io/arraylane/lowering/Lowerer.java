@@ -56,11 +56,7 @@ final class Lowerer {
 
   /** The body of one lambda. Its captures are computed in the scope around it, null for the row. */
   private record Scope(
-      Scope outer,
-      List<ExprId> variables,
-      boolean isOurs,
-      List<Expression> captured,
-      List<LambdaBody> captures) {
+      Scope outer, List<ExprId> variables, List<Expression> captured, List<LambdaBody> captures) {
     boolean isUsedBy(Expression expression) {
       return Trees.any(
           expression,
@@ -72,6 +68,8 @@ final class Lowerer {
   private final boolean simd;
   private final List<Expression> inputs = new ArrayList<>();
   private int nodes;
+  // How many calls of list_transform enclose the node being lowered.
+  private int ourLambdas;
 
   Lowerer(boolean inBatches, boolean simd) {
     this.inBatches = inBatches;
@@ -173,7 +171,7 @@ final class Lowerer {
   }
 
   private LambdaBody lambda(Expression node, Scope outer, boolean guarded) throws Refusal {
-    if (guarded && (outer == null || !outer.isOurs())) {
+    if (guarded && ourLambdas == 0) {
       // It may cost far more than the rows that pass the condition would.
       throw new Refusal("a condition guards the lambda");
     }
@@ -192,10 +190,16 @@ final class Lowerer {
         new Scope(
             outer,
             Lambdas.variables(function).stream().map(NamedLambdaVariable::exprId).toList(),
-            node instanceof ListTransform || (outer != null && outer.isOurs()),
             new ArrayList<>(),
             new ArrayList<>());
-    LambdaBody body = lower(function.function(), scope, guarded);
+    int enclosing = ourLambdas;
+    LambdaBody body;
+    try {
+      ourLambdas += node instanceof ListTransform ? 1 : 0;
+      body = lower(function.function(), scope, guarded);
+    } finally {
+      ourLambdas = enclosing;
+    }
     arguments.addAll(scope.captures());
     return new LambdaBody.Scalar(
         new ListTransformFunction(lists, scope.captures().size(), body, Partitions::checkCancelled),

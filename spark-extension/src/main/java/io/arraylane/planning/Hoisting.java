@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Concat;
 import org.apache.spark.sql.catalyst.expressions.ConditionalExpression;
 import org.apache.spark.sql.catalyst.expressions.CreateArray;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
@@ -58,7 +59,9 @@ final class Hoisting {
         || node instanceof DivModLike
         || node instanceof Pmod) {
       return 0;
-    } else if (node instanceof CreateNamedStruct || node instanceof CreateArray) {
+    } else if (node instanceof CreateNamedStruct
+        || node instanceof CreateArray
+        || node instanceof Concat) {
       return children.size();
     }
     boolean takesFirst =

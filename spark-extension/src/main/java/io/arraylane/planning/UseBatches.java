@@ -26,10 +26,12 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.First;
 import org.apache.spark.sql.catalyst.expressions.aggregate.MaxMinBy;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.execution.aggregate.ObjectHashAggregateExec;
+import org.apache.spark.sql.execution.aggregate.SortAggregateExec;
 
 /** Runs the work that is worth it in batches, wherever the operator below can supply them. */
 final class UseBatches {
@@ -41,7 +43,9 @@ final class UseBatches {
     } else if (node instanceof FilterExec filter
         && Trees.any(filter.condition(), Lowering::isWorthwhile)) {
       return inBatches(filter).orElse(node);
-    } else if (node instanceof HashAggregateExec || node instanceof ObjectHashAggregateExec) {
+    } else if (node instanceof HashAggregateExec
+        || node instanceof ObjectHashAggregateExec
+        || node instanceof SortAggregateExec) {
       Hoisting hoisting = new Hoisting();
       return over(
           hoisting,
@@ -108,14 +112,18 @@ final class UseBatches {
     if (hoisting.columns().isEmpty()) {
       return original;
     }
-    return inBatches(original.children().head())
+    // Below an aggregate's sort, which then need not carry the vectors.
+    SparkPlan input = original.children().head();
+    boolean isSorted = input instanceof SortExec && original instanceof SortAggregateExec;
+    return inBatches(isSorted ? input.children().head() : input)
         .map(
             child -> {
-              List<Expression> columns = new ArrayList<>(Scala.list(child.output()));
+              List<Expression> columns = new ArrayList<>(Trees.output(child));
               columns.removeIf(column -> !rewritten.references().contains((Attribute) column));
               columns.addAll(hoisting.columns());
+              SparkPlan hoisted = new ArraylaneProjectExec(Trees.named(columns), child);
               return rewritten.withNewChildren(
-                  Scala.seqOf(new ArraylaneProjectExec(Trees.named(columns), child)));
+                  Scala.seqOf(isSorted ? input.withNewChildren(Scala.seqOf(hoisted)) : hoisted));
             })
         .orElse(original);
   }

@@ -130,7 +130,7 @@ public final class SqlWorker implements AutoCloseable {
             .getOrCreate();
     return sql -> {
       long started = System.nanoTime();
-      Dataset<Row> result = spark.sql(sql);
+      Dataset<Row> result = sql.startsWith("STREAM ") ? stream(spark, sql) : spark.sql(sql);
       List<Row> rows = result.collectAsList();
       return new Reply(
           (System.nanoTime() - started) / 1e9,
@@ -139,6 +139,22 @@ public final class SqlWorker implements AutoCloseable {
           null,
           null);
     };
+  }
+
+  /** {@code STREAM table query} runs an aggregate over the view {@code stream}, to its end. */
+  private static Dataset<Row> stream(SparkSession spark, String request) throws Exception {
+    String[] parts = request.split(" ", 3);
+    spark.readStream().table(parts[1]).createOrReplaceTempView("stream");
+    spark
+        .sql(parts[2])
+        .writeStream()
+        .outputMode("complete")
+        .format("memory")
+        .queryName("streamed")
+        .trigger(org.apache.spark.sql.streaming.Trigger.AvailableNow())
+        .start()
+        .awaitTermination();
+    return spark.sql("SELECT * FROM streamed ORDER BY 1");
   }
 
   private static Engine duckDb() throws SQLException {

@@ -1,0 +1,102 @@
+package io.arraylane;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.arraylane.testing.Commands;
+import io.arraylane.testing.Jvm;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The packaged jar on every Spark that it supports, and on one that it does not. */
+@Tag("matrix")
+@org.junit.jupiter.api.parallel.Execution(org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT)
+class MatrixTest {
+  private static final List<Class<?>> SUITES =
+      List.of(
+          LinkageTest.class,
+          SqlSuiteTest.class,
+          PlanTest.class,
+          JavaApiTest.class,
+          SiftTest.class,
+          StoredFormatTest.class);
+
+  @Test
+  void spark40() {
+    pass(Jvm.spark("4.0.5"), SUITES);
+  }
+
+  @Test
+  void spark41WithoutTheVectorModule() {
+    assertThat(pass(Jvm.spark("4.1.2").withoutVectorModule(), SUITES))
+        .containsOnlyOnce("Arraylane runs scalar kernels: the vector module is not loaded");
+  }
+
+  @Test
+  void spark42() {
+    pass(Jvm.spark("4.2.1"), SUITES);
+  }
+
+  @Test
+  void spark43WithItsOwnVectorFunctions() {
+    Jvm jvm = Jvm.spark("4.3.0").with("-Drounds=8", "-Dbodies=100");
+    assertThat(
+            pass(
+                jvm,
+                Stream.concat(
+                        SUITES.stream(),
+                        Stream.of(
+                            NearestJoinTest.class,
+                            LambdaPropertyTest.class,
+                            RegistrySweepTest.class))
+                    .toList()))
+        .doesNotContain("scalar kernels");
+  }
+
+  @Test
+  void spark43OnJava25() {
+    String home = System.getProperty("arraylane.java25", "");
+    Assumptions.assumeFalse(home.isEmpty(), "arraylane.java25 is not set");
+    assertThat(pass(Jvm.spark("4.3.0").on(Path.of(home)), SUITES)).doesNotContain("scalar kernels");
+  }
+
+  @Test
+  void spark35StopsWithOneSentence() {
+    Commands.Outcome outcome =
+        Commands.run(Jvm.spark("3.5.8").withExtension().command(Start.class.getName()));
+    assertThat(outcome.exitCode()).isEqualTo(1);
+    assertThat(outcome.output())
+        .contains("Arraylane runs on Spark 4.0 to 4.3, but this is Spark 3.5.8.")
+        .doesNotContain("LinkageError", "NoSuchMethod", "NoClassDef");
+  }
+
+  /** By reflection, since Spark 3's builder is not the class that this was compiled against. */
+  public static final class Start {
+    private Start() {}
+
+    public static void main(String[] arguments) throws ReflectiveOperationException {
+      System.setProperty("spark.master", "local");
+      System.setProperty("spark.ui.enabled", "false");
+      Object builder =
+          Class.forName("org.apache.spark.sql.SparkSession").getMethod("builder").invoke(null);
+      builder.getClass().getMethod("getOrCreate").invoke(builder);
+    }
+  }
+
+  private static String pass(Jvm jvm, List<Class<?>> suites) {
+    Stream<String> options =
+        Stream.of("execute", "--disable-ansi-colors", "--details=summary", "--fail-if-no-tests");
+    String[] arguments =
+        Stream.concat(options, suites.stream().map(suite -> "--select-class=" + suite.getName()))
+            .toArray(String[]::new);
+    jvm.withJar()
+        .with(
+            "-Xmx2g",
+            "-XX:+UseParallelGC",
+            "-Darraylane.test.data=" + System.getProperty("arraylane.test.data", ""));
+    return Commands.succeed(jvm.command("org.junit.platform.console.ConsoleLauncher", arguments));
+  }
+}
