@@ -35,6 +35,7 @@
     <scala.version>2.13.17</scala.version>
     <duckdb.version>2.0.0.1</duckdb.version>
     <jmh.version>1.37</jmh.version>
+    <sources.jar>false</sources.jar>
     <vector.module>--add-modules=jdk.incubator.vector</vector.module>
     <!-- What spark-submit passes, and an embedded Spark needs as well. -->
     <spark.jvm.options>
@@ -146,6 +147,29 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>release</id>
+      <properties>
+        <sources.jar>true</sources.jar>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <!-- Before the shade plugin, which merges the modules' sources. -->
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>lint</id>
       <build>

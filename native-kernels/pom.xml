@@ -23,6 +23,30 @@
           </compilerArgs>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <!-- A machine with wide registers can also run the kernels as narrower ones do. -->
+          <execution>
+            <id>128-bit</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <argLine>${vector.module} -XX:MaxVectorSize=16 -XX:-UseFMA</argLine>
+            </configuration>
+          </execution>
+          <execution>
+            <id>256-bit</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <argLine>${vector.module} -XX:MaxVectorSize=32</argLine>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

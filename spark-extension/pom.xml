@@ -53,6 +53,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createSourcesJar>${sources.jar}</createSourcesJar>
               <artifactSet>
                 <includes>
                   <include>io.arraylane:*</include>
@@ -72,4 +73,32 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <!-- The public API is the root package. -->
+                  <sourceFileIncludes>
+                    <sourceFileInclude>io/arraylane/*.java</sourceFileInclude>
+                  </sourceFileIncludes>
+                  <doclint>all,-missing</doclint>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -25,7 +25,7 @@ SELECT * FROM (SELECT a.id, b.id AS other, row_number() OVER (PARTITION BY a.id 
 SELECT id, p, e FROM t, LATERAL posexplode_outer(transform(longs, x -> x DIV 7)) g(p, e) ORDER BY 1, 2;
 WITH both AS (SELECT v FROM t UNION SELECT v FROM u UNION ALL SELECT array(1)) SELECT typeof(v), size(v), count(*) FROM both GROUP BY ROLLUP (1, 2) ORDER BY 1, 2, 3;
 SELECT * FROM (SELECT id, ints, longs FROM t WHERE id < 3) UNPIVOT (l FOR kind IN (ints, longs)) ORDER BY 1, 2;
-CREATE VIEW w (id, doubled COMMENT 'twice') AS SELECT id, transform(v, x -> x + x) FROM t;
+CREATE VIEW w (id, doubled COMMENT 'twice') AS SELECT id, transform(v, x -> x + x) AS d FROM t;
 CACHE TABLE w;
 SELECT id, transform(doubled, x -> x / 2F) FROM w ORDER BY id;
 DESCRIBE w;

@@ -13,7 +13,6 @@ import org.junit.jupiter.api.Test;
 
 /** The packaged jar on every Spark that it supports, and on one that it does not. */
 @Tag("matrix")
-@org.junit.jupiter.api.parallel.Execution(org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT)
 class MatrixTest {
   private static final List<Class<?>> SUITES =
       List.of(

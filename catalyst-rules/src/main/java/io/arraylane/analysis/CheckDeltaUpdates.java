@@ -2,6 +2,7 @@ package io.arraylane.analysis;
 
 import io.arraylane.compat.Scala;
 import io.arraylane.compat.Trees;
+import io.arraylane.expression.Relabel;
 import io.arraylane.expression.SizeCheck;
 import io.arraylane.type.Sizes;
 import java.util.stream.IntStream;
@@ -69,8 +70,9 @@ final class CheckDeltaUpdates {
 
   private static Expression check(Expression column, Expression value) {
     DataType declared = column.dataType();
+    Expression bare = value instanceof Relabel erased ? erased.child(0) : value;
     boolean isChecked =
-        value instanceof SizeCheck check
+        bare instanceof SizeCheck check
             && check.resolved()
             && Sizes.same(check.dataType(), Sizes.copy(declared, check.dataType()));
     return !Sizes.any(declared) || !value.resolved() || isChecked
