@@ -23,7 +23,7 @@ public final class GridRdd<T> extends RDD<T> {
     Iterator<T> apply(Iterator<T> left, Supplier<Iterator<T>> right);
   }
 
-  private record Cell(int index, Partition left, Partition right) implements Partition {
+  record Cell(int index, Partition left, Partition right) implements Partition {
     /** Scala's way for the trait to reach {@code Object.equals}. */
     public boolean org$apache$spark$Partition$$super$equals(Object other) {
       return equals(other);

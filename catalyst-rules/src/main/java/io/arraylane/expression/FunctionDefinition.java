@@ -1,13 +1,13 @@
 package io.arraylane.expression;
 
 import io.arraylane.compat.Errors;
+import io.arraylane.compat.Scala;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
-import io.arraylane.compat.Scala;
-import java.util.stream.IntStream;
 
 /**
  * One SQL function.

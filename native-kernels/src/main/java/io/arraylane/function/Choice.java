@@ -79,7 +79,7 @@ public final class Choice extends FlatFunction {
     long[] high = rule == Rule.LEAST ? a : b;
     long[] flags = chooser.scratch(rows);
     for (int i = 0; i < rows; i++) {
-      flags[i] = 1 - Lanes.isLess(low[i], high[i]);
+      flags[i] = 1L - Lanes.isLess(low[i], high[i]);
     }
     if (!RowStates.isAllValid(first) || !RowStates.isAllValid(second)) {
       for (int i = 0; i < rows; i++) {

@@ -22,6 +22,7 @@ final class PairSieve {
   }
 
   /** As many left rows as a tile is wide. */
+  @SuppressWarnings("ArrayRecordComponent") // Scratch memory, never compared.
   private record Panel(float[] elements, float[] slopes, float[] bars, double[] offsets) {}
 
   private final Tiles tiles;

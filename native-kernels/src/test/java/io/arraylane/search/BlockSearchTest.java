@@ -38,7 +38,7 @@ class BlockSearchTest {
       Random random = new Random(seed * 7919L);
       Primitive precision = random.nextBoolean() ? Primitive.FLOAT : Primitive.DOUBLE;
       Measure measure = measure(OPERATORS.get(seed % 5), precision, random.nextInt(4) > 0);
-      Ranking.Nulls nulls = Ranking.Nulls.values()[random.nextInt(3)];
+      Ranking.Nulls nulls = List.of(Ranking.Nulls.values()).get(random.nextInt(3));
       int k = new int[] {Ranking.ALL, 1, 3, 100}[random.nextInt(4)];
       Ranking ranking = new Ranking(random.nextBoolean(), nulls, k, random.nextBoolean());
       Supplier<double[]> vectors = awkwardVectors(random);

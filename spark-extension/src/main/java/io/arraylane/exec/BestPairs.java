@@ -83,7 +83,7 @@ final class BestPairs {
     long position = pair.getLong(PairLayout.POSITION);
     Ranking ranking = search.ranking();
     boolean counts =
-        search.outer() && position == UNMATCHED
+        (search.outer() && position == UNMATCHED)
             ? taken == 0
             : taken < ranking.k() || (ranking.keepsTies() && position == lastPosition);
     if (counts) {

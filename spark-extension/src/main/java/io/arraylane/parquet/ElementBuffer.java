@@ -94,7 +94,7 @@ final class ElementBuffer {
   /** Puts a zero at each NULL: Spark copies those slots into rows that it compares as bytes. */
   private ByteBuffer spread(ByteBuffer dense, int added) {
     byte[] from = dense.array();
-    int at = dense.position();
+    int at = dense.arrayOffset() + dense.position();
     byte[] spread = spreadBuffer.bytes(added * storedBytes);
     for (int i = 0; i < added; i++) {
       // All ones for a value and zero for a NULL, since a branch would be mispredicted.

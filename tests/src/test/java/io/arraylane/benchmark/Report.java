@@ -10,7 +10,8 @@ import java.util.Map;
 final class Report {
   private static final List<String> CHARTED =
       List.of("score", "topk", "transform", "centroids", "cached");
-  private static final List<String> COLOURS = List.of("#0b7285", "#e8590c", "#868e96");
+  private static final Map<Engine, String> COLOURS =
+      Map.of(Engine.ARRAYLANE, "#0b7285", Engine.SPARK, "#e8590c", Engine.DUCKDB, "#868e96");
 
   private final Map<Workload, Map<Entry, Double>> results = new LinkedHashMap<>();
 
@@ -70,7 +71,7 @@ final class Report {
         bars.append(
             format(
                 "<rect x='90' y='%d' width='%.1f' height='16' fill='%s'/>",
-                y, width, COLOURS.get(entry.engine().ordinal())));
+                y, width, COLOURS.get(entry.engine())));
         bars.append(
             format(
                 "<text x='%.1f' y='%d'>%s, %.2f s</text>%n",

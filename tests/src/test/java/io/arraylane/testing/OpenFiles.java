@@ -19,7 +19,7 @@ public final class OpenFiles {
         try {
           open.add(Files.readSymbolicLink(handle));
         } catch (NoSuchFileException closedMeanwhile) {
-          continue;
+          // Then it is not open.
         }
       }
     }
