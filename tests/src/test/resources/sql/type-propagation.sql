@@ -7,7 +7,7 @@ SELECT DISTINCT typeof(v), typeof(slice(v, 1, 1)), typeof(array_normalize(v)), l
 --> int[2] | array<int> | double[2] | NULL
 SELECT DISTINCT typeof(v) FROM (SELECT a AS v FROM t UNION ALL SELECT b FROM t);
 --> array<int>
-WITH u AS (SELECT a AS v FROM t UNION ALL SELECT a FROM t), c AS (SELECT a || a AS w FROM t) SELECT DISTINCT typeof(v), typeof(w) FROM u, c;
+WITH u AS (SELECT a AS v FROM t UNION ALL SELECT a FROM t), c AS (SELECT v, v || v AS w FROM u) SELECT DISTINCT typeof(v), typeof(w) FROM c;
 --> int[2] | array<int>
 SELECT typeof(v), v FROM VALUES (array_value(1) || array_value(2)), (array_append(array_value(1), 3)) t(v);
 --> array<int> | [1, 2]

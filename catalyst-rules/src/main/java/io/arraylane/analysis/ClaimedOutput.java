@@ -2,6 +2,7 @@ package io.arraylane.analysis;
 
 import io.arraylane.compat.Scala;
 import io.arraylane.compat.Trees;
+import io.arraylane.type.Nesting;
 import io.arraylane.type.Sizes;
 import io.arraylane.type.StoredSizes;
 import java.util.HashMap;
@@ -25,7 +26,9 @@ final class ClaimedOutput {
   /** The columns of a resolved plan, with their own ids. */
   static List<Attribute> of(LogicalPlan plan) {
     List<Attribute> columns = Trees.output(plan);
-    if (plan instanceof Union) {
+    if (columns.stream().allMatch(column -> Nesting.parts(column.dataType()).isEmpty())) {
+      return columns;
+    } else if (plan instanceof Union) {
       List<List<Attribute>> branches =
           Scala.list(plan.children()).stream().map(ClaimedOutput::of).toList();
       return common(columns, branches);

@@ -4,6 +4,7 @@ import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 
 /** The {@code NEAREST BY} join of Spark 4.2, read by position since we compile against 4.1. */
 public record NearestBy(
@@ -13,6 +14,15 @@ public record NearestBy(
     int k,
     Expression ranking,
     boolean largestFirst) {
+  private static final Optional<scala.Enumeration.Value> PATTERN =
+      Scala.optional(
+          TreePattern.values().find(pattern -> pattern.toString().equals("NEAREST_BY_JOIN")));
+
+  /** A cheap check, which sees into subqueries. */
+  public static boolean isIn(LogicalPlan plan) {
+    return PATTERN.filter(plan::containsPattern).isPresent();
+  }
+
   public static Optional<NearestBy> of(LogicalPlan node) {
     if (!node.nodeName().equals("NearestByJoin") || node.productArity() != 7) {
       return Optional.empty();

@@ -19,6 +19,7 @@ import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 
 /**
  * Turns {@code nearest_by} and Spark 4.2's {@code NEAREST k BY} into our join, before Spark
@@ -28,6 +29,9 @@ public final class JoinByRank {
   private JoinByRank() {}
 
   public static LogicalPlan rewrite(LogicalPlan plan) {
+    if (!plan.containsPattern(TreePattern.JOIN()) && !NearestBy.isIn(plan)) {
+      return plan;
+    }
     return plan.transformUpWithSubqueries(
         Scala.total(
             node ->

@@ -24,14 +24,15 @@ final class SizedTypeBuilder extends SparkSqlAstBuilder {
     byAnchor = groups.stream().collect(Collectors.groupingBy(SizeGroup::anchor));
   }
 
+  /** Every type comes through here, whatever kinds of type this Spark's grammar has. */
   @Override
-  public DataType visitPrimitiveDataType(SqlBaseParser.PrimitiveDataTypeContext context) {
-    return sized(super.visitPrimitiveDataType(context), context);
-  }
-
-  @Override
-  public DataType visitComplexDataType(SqlBaseParser.ComplexDataTypeContext context) {
-    return sized(super.visitComplexDataType(context), context);
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+  public <T> T typedVisit(org.antlr.v4.runtime.tree.ParseTree node) {
+    Object built = super.typedVisit(node);
+    return (T)
+        (node instanceof SqlBaseParser.DataTypeContext context
+            ? sized((DataType) built, context)
+            : built);
   }
 
   @Override

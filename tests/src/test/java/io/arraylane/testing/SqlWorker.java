@@ -114,7 +114,7 @@ public final class SqlWorker implements AutoCloseable {
           null,
           null,
           e instanceof SparkThrowable error ? error.getCondition() : e.getClass().getName(),
-          e.toString());
+          com.google.common.base.Throwables.getCausalChain(e).toString());
     }
   }
 
