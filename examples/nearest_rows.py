@@ -1,4 +1,4 @@
-"""Prints the K nearest rows, by cosine distance, to each of the first three rows of a Parquet table.
+"""Prints the K nearest rows, by cosine distance, to each of the first three rows.
 
 Run it as: spark-submit --jars ARRAYLANE_JAR nearest_rows.py PATH COLUMN K
 """

@@ -23,7 +23,7 @@ def once(name, fault):
             fault()
         return value
 
-    return F.udf(passing, "long", useArrow=False).asNondeterministic()
+    return F.udf(passing, "long", useArrow=False)
 
 
 def fail():
@@ -45,7 +45,9 @@ def join(flag):
     pairs = arraylane.nearest_join(left, table, 3, F.expr("array_distance(u, v)"))
     # The executor dies in the merge, and takes part of the shuffled pairs and rows with it.
     last = (F.spark_partition_id() == 1).cast("long")
-    return list(pairs.select(F.count("*"), F.sum(F.col("a") * F.col("id") + flag(last) * 0)).first())
+    return list(
+        pairs.select(F.count("*"), F.sum(F.col("a") * F.col("id") + flag(last) * 0)).first()
+    )
 
 
 seen = {"before": [row.asDict() for row in arraylane.diagnose(spark)]}

@@ -26,7 +26,9 @@ def plan(frame):
 
 def test_sql_java_and_python_have_the_same_functions(spark):
     sql = {f.name for f in spark.catalog.listFunctions() if "arraylane" in (f.className or "")}
-    java = spark._jvm.org.apache.spark.util.Utils.classForName("io.arraylane.functions", True, False)
+    java = spark._jvm.org.apache.spark.util.Utils.classForName(
+        "io.arraylane.functions", True, False
+    )
     assert {method.getName() for method in java.getDeclaredMethods()} == sql
     assert set(A.__all__) == sql
     assert all(getattr(A, name).__doc__ for name in A.__all__)
@@ -120,9 +122,9 @@ def test_the_wheel_is_typed_and_holds_only_our_jar():
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_manual(spark, page, tmp_path, monkeypatch, capsys):
-    """Each block runs, and prints what its lines that start with `#>` say."""
+    """Each block runs, and prints what its lines that start with `# ->` say."""
     monkeypatch.chdir(tmp_path)
     code = "".join(re.findall(r"(?ms)^```python\n(.*?)^```", (ROOT / page).read_text()))
     exec(code, {})
-    expected = re.findall(r"(?m)^#> (.*)$", code)
+    expected = re.findall(r"(?m)^# -> (.*)$", code)
     assert expected and capsys.readouterr().out.splitlines() == expected

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from pyspark.sql import Row, SparkSession
-from pyspark.sql import functions as F
 
 from arraylane.functions import arraylane_diagnose
 

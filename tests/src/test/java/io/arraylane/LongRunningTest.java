@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -54,17 +55,18 @@ class LongRunningTest {
       })
   void cancellingEndsTheTask(String sql) throws InterruptedException {
     SparkContext context = spark.sparkContext();
+    String group = UUID.randomUUID().toString();
     Future<?> query =
         threads.submit(
             () -> {
-              context.setJobGroup("endless", "", false);
+              context.setJobGroup(group, "", false);
               return spark.sql(sql).collect();
             });
     while (!isInOurLoop()) {
       assertThat(query).isNotDone();
       Thread.sleep(10);
     }
-    context.cancelJobGroupAndFutureJobs("endless");
+    context.cancelJobGroupAndFutureJobs(group);
     assertThatThrownBy(query::get).hasStackTraceContaining("cancelled");
     while (isInOurLoop()) {
       Thread.sleep(10);

@@ -15,6 +15,7 @@ import org.apache.spark.SimpleFutureAction;
 import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.rdd.ShuffledRDD;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -36,9 +37,9 @@ public final class Partitions {
     return input.mapPartitionsWithEvaluator(new Factory<>(work), ClassTag.apply(output));
   }
 
-  /** For work whose result depends on the order of its input, so that Spark retries it safely. */
-  public static <I, O> RDD<O> mapInOrder(RDD<I> input, Class<O> output, Work<I, O> work) {
-    return new OrderSensitiveRdd<>(map(input, output, work));
+  /** Whether a retried task gets the same rows, but perhaps in another order. */
+  public static boolean isUnordered(RDD<?> rows) {
+    return rows.outputDeterministicLevel().equals(DeterministicLevel.UNORDERED());
   }
 
   /** Runs a job over some partitions, and returns what the work makes of each. */

@@ -22,11 +22,10 @@ record JoinGrid(RDD<UnsafeRow> lefts, RDD<UnsafeRow> rights, long broadcastBytes
       SQLConf conf) {
     SparkContext context = lefts.context();
     int cores = context.defaultParallelism();
-    int leftColumns = layout.left().columns();
-    int rightColumns = layout.right().columns();
+
     long limit = conf.autoBroadcastJoinThreshold();
 
-    Optional<List<UnsafeRow>> small = SmallSide.fetch(lefts, limit, cores);
+    Optional<List<UnsafeRow>> small = SmallSide.fetch(JoinSide.numbered(lefts), limit, cores);
     if (small.isPresent()) {
       long bytes = bytes(small.get());
       // Each chunk of left rows reads the right side again. Elements may widen to DOUBLE.
@@ -36,14 +35,15 @@ record JoinGrid(RDD<UnsafeRow> lefts, RDD<UnsafeRow> rights, long broadcastBytes
       RDD<UnsafeRow> blocks =
           isOneChunk && rights.getNumPartitions() >= cores
               ? rights
-              : Partitions.shuffle(
-                  rights, rightColumns, Math.max(cores, rights.getNumPartitions()));
+              : layout.right().dealt(rights, Math.max(cores, rights.getNumPartitions()));
       return new JoinGrid(Partitions.broadcast(context, small.get()), blocks, bytes, cores);
     }
     small = SmallSide.fetch(rights, limit, cores);
     if (small.isPresent()) {
       RDD<UnsafeRow> blocks =
-          lefts.getNumPartitions() >= cores ? lefts : Partitions.shuffle(lefts, leftColumns, cores);
+          lefts.getNumPartitions() >= cores
+              ? JoinSide.numbered(lefts)
+              : layout.left().dealt(lefts, cores);
       return new JoinGrid(
           blocks, Partitions.broadcast(context, small.get()), bytes(small.get()), cores);
     }
@@ -51,13 +51,13 @@ record JoinGrid(RDD<UnsafeRow> lefts, RDD<UnsafeRow> rights, long broadcastBytes
     // The fewer left blocks, the less often the right side is read. So only it is cut finer than
     // memory demands.
     int tasks = Math.max(cores, conf.defaultNumShufflePartitions());
-    RDD<UnsafeRow> shuffled = Partitions.shuffle(lefts, leftColumns, tasks);
+    RDD<UnsafeRow> shuffled = layout.left().dealt(lefts, tasks);
     long leftBytes = lefts.getNumPartitions() == 0 ? 0 : Partitions.materialize(shuffled);
     int leftBlocks = (int) Math.min(tasks, leftBytes / JoinTask.CHUNK_BYTES + 1);
     int rightBlocks = (tasks + leftBlocks - 1) / leftBlocks;
     return new JoinGrid(
         Partitions.coalesce(shuffled, leftBlocks),
-        Partitions.shuffle(rights, rightColumns, rightBlocks),
+        layout.right().dealt(rights, rightBlocks),
         0,
         tasks);
   }

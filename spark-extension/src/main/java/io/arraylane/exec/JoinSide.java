@@ -47,23 +47,45 @@ record JoinSide(List<Attribute> carried, List<Expression> values, int vectorColu
     return 1 + values.size();
   }
 
+  /** The rows, still without their numbers. */
   RDD<UnsafeRow> rows(SparkPlan child) {
-    List<Expression> numbered = new ArrayList<>(values);
-    numbered.add(0, new Literal(0L, DataTypes.LongType));
-    return Partitions.mapInOrder(
+    List<Expression> columns = new ArrayList<>(values);
+    columns.add(0, new Literal(0L, DataTypes.LongType));
+    return Partitions.map(
         child.execute(),
         UnsafeRow.class,
-        (partition, rows) -> {
-          UnsafeProjection projection = RowInput.projection(numbered);
+        (partition, rows) -> Partitions.each(rows, RowInput.projection(columns)::apply));
+  }
+
+  static RDD<UnsafeRow> numbered(RDD<UnsafeRow> rows) {
+    return Partitions.map(
+        rows,
+        UnsafeRow.class,
+        (partition, input) -> {
           long[] next = {(long) partition << PARTITION_SHIFT};
           return Partitions.each(
-              rows,
+              input,
               row -> {
-                UnsafeRow result = projection.apply(row);
-                result.setLong(0, next[0]++);
-                return result;
+                row.setLong(0, next[0]++);
+                return row;
               });
         });
+  }
+
+  /**
+   * The rows, numbered and dealt out evenly. A retried task gives each the same number and block.
+   */
+  RDD<UnsafeRow> dealt(RDD<UnsafeRow> rows, int blocks) {
+    int columns = columns();
+    RDD<UnsafeRow> inStableOrder =
+        Partitions.isUnordered(rows)
+            ? Partitions.map(
+                rows,
+                UnsafeRow.class,
+                (partition, input) ->
+                    RowSorter.byContent(columns).addAll(input).sorted(row -> true))
+            : rows;
+    return Partitions.shuffle(numbered(inStableOrder), columns, blocks);
   }
 
   ElementReader vectorReader() {

@@ -19,7 +19,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Seq;
 
 /**
@@ -75,13 +74,6 @@ record PairLayout(
 
   int columns() {
     return found.size();
-  }
-
-  StructType schema() {
-    return new StructType(
-        found.stream()
-            .map(column -> new StructField("", column.dataType(), true, Metadata.empty()))
-            .toArray(StructField[]::new));
   }
 
   UnsafeProjection toOutput() {
