@@ -39,15 +39,13 @@ def scan(flag):
     return scored.select(F.sum(F.floor("n") + flag((F.col("id") == 3500).cast("long")))).first()[0]
 
 
-def join(flag):
+def join(flag, last_task):
     # The shuffle makes the order of left rows differ from one attempt to the next.
     left = table.where("id % 10 = 0").repartition(3, "id").toDF("a", "u")
     pairs = arraylane.nearest_join(left, table, 3, F.expr("array_distance(u, v)"))
-    # The executor dies in the merge, and takes part of the shuffled pairs and rows with it.
-    last = (F.spark_partition_id() == 1).cast("long")
-    return list(
-        pairs.select(F.count("*"), F.sum(F.col("a") * F.col("id") + flag(last) * 0)).first()
-    )
+    # The executor dies in the last merging task, and takes shuffled rows and pairs with it.
+    last = (F.spark_partition_id() == last_task).cast("long")
+    return sorted([row.a, row.id] for row in pairs.select("a", "id", flag(last)).collect())
 
 
 seen = {"before": [row.asDict() for row in arraylane.diagnose(spark)]}
@@ -60,10 +58,10 @@ table = spark.read.parquet(str(folder / "table"))
 seen["scan"] = scan(lambda value: value)
 seen["scan_with_fault"] = scan(once("scan", fail))
 seen["scan_failed"] = (folder / "scan").exists()
-seen["join"] = join(lambda value: value)
+seen["join"] = join(lambda value: value, 0)
 seen["joins_with_fault"] = []
-for limit in "10m", "-1":
+for limit, last_task in ("10m", 1), ("-1", 3):
     spark.conf.set("spark.sql.autoBroadcastJoinThreshold", limit)
-    seen["joins_with_fault"].append(join(once(f"killed{limit}", kill_own_executor)))
+    seen["joins_with_fault"].append(join(once(f"killed{limit}", kill_own_executor), last_task))
 seen["executors_killed"] = len(list(folder.glob("killed*")))
 print(json.dumps(seen))

@@ -57,4 +57,5 @@ def test_faults_leave_the_answer_unchanged(submit, tmp_path):
     ] * 3
     assert seen["scan_failed"] and seen["scan_with_fault"] == seen["scan"]
     assert seen["executors_killed"] == 2
+    assert len(seen["join"]) == 1200
     assert seen["joins_with_fault"] == [seen["join"]] * 2
