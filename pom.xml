@@ -117,7 +117,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-Xmx2g ${vector.module} ${spark.jvm.options}</argLine>
+            <argLine>-Xmx2g -XX:+UseParallelGC ${vector.module} ${spark.jvm.options}</argLine>
             <environmentVariables>
               <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             </environmentVariables>

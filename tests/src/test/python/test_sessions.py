@@ -122,7 +122,17 @@ def test_pip_installs_from_git(tmp_path):
     if not (ROOT / ".git").exists():
         pytest.skip("not a git checkout")
     run(
-        [sys.executable, "-m", "pip", "install", "-q", "-t", "site", f"git+{ROOT.as_uri()}"],
+        [
+            sys.executable,
+            "-m",
+            "pip",
+            "install",
+            "-q",
+            "--no-deps",
+            "-t",
+            "site",
+            f"git+{ROOT.as_uri()}",
+        ],
         tmp_path,
     )
     assert list(tmp_path.glob("site/arraylane/arraylane-spark_2.13-*.jar"))

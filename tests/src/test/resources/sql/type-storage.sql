@@ -13,6 +13,8 @@ SELECT count(*) FROM in_parquet;
 --> 2
 ALTER TABLE in_parquet ADD COLUMNS (added ARRAY<DOUBLE, 3> COMMENT 'new');
 ALTER TABLE in_parquet ALTER COLUMN v COMMENT 'kept';
+ALTER TABLE in_parquet ALTER COLUMN v TYPE FLOAT[3];
+--! ALTER COLUMN cannot set a size
 DESCRIBE in_parquet;
 --> v | float[2] | kept
 --> m | array<int[2]> | NULL

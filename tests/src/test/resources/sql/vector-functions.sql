@@ -72,3 +72,5 @@ SELECT array_norm(array('a'));
 --! argument 1 must be an array of numbers, but is array<string>
 SELECT array_distance(v, NULL), array_norm(array(NULL)), array_norm(array(id * 1.0)) FROM ragged WHERE id = 1;
 --> NULL | NULL | 1.0
+SELECT array_norm(x => v) FROM ragged;
+--! NAMED_PARAMETERS_NOT_SUPPORTED

@@ -6,6 +6,7 @@ import io.arraylane.testing.Commands;
 import io.arraylane.testing.Jvm;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Tag;
@@ -23,20 +24,23 @@ class MatrixTest {
           SiftTest.class,
           StoredFormatTest.class);
 
+  /** Side by side, and without C2, whose time short runs never repay. SIMD is tested on 4.3. */
   @Test
-  void spark40() {
-    pass(Jvm.spark("4.0.5"), SUITES);
-  }
-
-  @Test
-  void spark41WithoutTheVectorModule() {
-    assertThat(pass(Jvm.spark("4.1.2").withoutVectorModule(), SUITES))
+  void olderSparks() {
+    List<Jvm> jvms =
+        List.of(Jvm.spark("4.0.5"), Jvm.spark("4.1.2").withoutVectorModule(), Jvm.spark("4.2.1"));
+    List<CompletableFuture<String>> runs =
+        jvms.stream()
+            .map(
+                jvm ->
+                    CompletableFuture.supplyAsync(
+                        () -> pass(jvm.with("-XX:TieredStopAtLevel=1"), SUITES)))
+            .toList();
+    CompletableFuture.allOf(runs.toArray(CompletableFuture[]::new)).join();
+    assertThat(runs.get(0).join())
+        .containsOnlyOnce("Arraylane runs scalar kernels: the C2 compiler is off");
+    assertThat(runs.get(1).join())
         .containsOnlyOnce("Arraylane runs scalar kernels: the vector module is not loaded");
-  }
-
-  @Test
-  void spark42() {
-    pass(Jvm.spark("4.2.1"), SUITES);
   }
 
   @Test

@@ -6,6 +6,7 @@ import io.arraylane.compat.Settings;
 import io.arraylane.testing.DuckDb;
 import io.arraylane.testing.ListFiles;
 import io.arraylane.testing.Plans;
+import io.arraylane.testing.SplitRowFile;
 import io.arraylane.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,6 +73,18 @@ class ParquetPropertyTest {
           .isLessThan(Plans.metric(all, "Scan", "arraylanePages"));
     }
     assertThat(equalSized).isBetween(FILES * 100L, FILES * 490L);
+  }
+
+  @Test
+  void rowsThatSpanPages() throws IOException {
+    Random random = new Random(1);
+    for (String batchBytes : List.of("1b", "100b", "1k", "256k")) {
+      String path = SplitRowFile.write(random, 400).toString();
+      spark.conf().set(Settings.BATCH_BYTES, batchBytes);
+      Dataset<Row> rows = spark.read().parquet(path);
+      assertThat(TestSpark.lines(rows)).isEqualTo(TestSpark.lines(oracle.read().parquet(path)));
+      assertThat(Plans.metric(rows, "Scan", "arraylaneRows")).isEqualTo(400);
+    }
   }
 
   @Test

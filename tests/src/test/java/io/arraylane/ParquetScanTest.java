@@ -8,12 +8,19 @@ import io.arraylane.testing.OpenFiles;
 import io.arraylane.testing.Plans;
 import io.arraylane.testing.TestSpark;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.crypto.DecryptionPropertiesFactory;
+import org.apache.parquet.crypto.EncryptionPropertiesFactory;
+import org.apache.parquet.crypto.FileDecryptionProperties;
+import org.apache.parquet.crypto.FileEncryptionProperties;
+import org.apache.parquet.hadoop.api.WriteSupport;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -74,6 +81,33 @@ class ParquetScanTest {
     Dataset<Row> otherCase = spark.read().schema("V ARRAY<FLOAT>").parquet(path).selectExpr("v[0]");
     assertThat(TestSpark.lines(otherCase)).containsExactly("0.0", "1.0", "2.0");
     assertThat(Plans.metric(otherCase, "Scan", "arraylaneRows")).isEqualTo(3);
+  }
+
+  /** Encrypts whole files with one key. */
+  public static final class OneKey
+      implements EncryptionPropertiesFactory, DecryptionPropertiesFactory {
+    private static final byte[] KEY = "sixteen bytes...".getBytes(StandardCharsets.US_ASCII);
+
+    @Override
+    public FileEncryptionProperties getFileEncryptionProperties(
+        Configuration conf, org.apache.hadoop.fs.Path file, WriteSupport.WriteContext context) {
+      return FileEncryptionProperties.builder(KEY).build();
+    }
+
+    @Override
+    public FileDecryptionProperties getFileDecryptionProperties(
+        Configuration conf, org.apache.hadoop.fs.Path file) {
+      return FileDecryptionProperties.builder().withFooterKey(KEY).build();
+    }
+  }
+
+  @Test
+  void anEncryptedFileGoesToSpark() {
+    spark.conf().set("parquet.crypto.factory.class", OneKey.class.getName());
+    rows(3).write().parquet(path);
+    Dataset<Row> firsts = spark.read().parquet(path).selectExpr("v[0]");
+    assertThat(TestSpark.lines(firsts)).containsExactly("0.0", "1.0", "2.0");
+    assertThat(Plans.metric(firsts, "Scan", "arraylaneFilesLeftToSpark")).isEqualTo(1);
   }
 
   @Test

@@ -112,6 +112,23 @@ class StorageTest {
   }
 
   @Test
+  void aStreamStoresSizes() throws Exception {
+    String source = TestSpark.newPath().toString();
+    spark.range(3).write().parquet(source);
+    spark
+        .readStream()
+        .schema("id BIGINT")
+        .parquet(source)
+        .selectExpr("array_value(id, id) AS v")
+        .writeStream()
+        .option("checkpointLocation", TestSpark.newPath().toString())
+        .trigger(org.apache.spark.sql.streaming.Trigger.AvailableNow())
+        .start(path)
+        .awaitTermination();
+    assertThat(describe(spark.read().parquet(path))).isEqualTo("struct<v:bigint[2]>");
+  }
+
+  @Test
   void aUnionOfSizesLeavesNoStaleKey() {
     Dataset<Row> pairs = TestSpark.parquetCopy(rows.select("v"));
     assertThat(describe(TestSpark.parquetCopy(pairs.union(pairs)))).isEqualTo("struct<v:float[2]>");

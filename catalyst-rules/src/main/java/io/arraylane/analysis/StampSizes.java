@@ -39,7 +39,7 @@ final class StampSizes {
                 && view.viewType()
                     .equals(org.apache.spark.sql.catalyst.analysis.PersistedView$.MODULE$))
             || node instanceof AlterViewAsCommand
-            || node.nodeName().equals("WriteToStreamStatement");
+            || node instanceof org.apache.spark.sql.catalyst.streaming.WriteToStream;
     return storesSchema ? node.mapChildren(query -> stamp(query, false)) : node;
   }
 

@@ -7,6 +7,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
 
 /**
@@ -36,6 +37,9 @@ public record FunctionDefinition(
       throw Errors.rethrow(
           QueryCompilationErrors.wrongNumArgsError(
               name, Scala.seq(expected), arguments.size(), "", "", ""));
+    }
+    if (arguments.stream().anyMatch(NamedArgumentExpression.class::isInstance)) {
+      throw Errors.rethrow(QueryCompilationErrors.namedArgumentsNotSupported(name));
     }
     return builder.apply(arguments);
   }

@@ -1,5 +1,6 @@
 package io.arraylane.parser;
 
+import io.arraylane.compat.Errors;
 import io.arraylane.compat.Scala;
 import io.arraylane.expression.SizeCheck;
 import io.arraylane.type.FixedArrayType;
@@ -53,6 +54,11 @@ final class SizedTypeBuilder extends SparkSqlAstBuilder {
           group.size() == null
               ? new ArrayType(element, true)
               : FixedArrayType.checked(element, group.size());
+    }
+    if (Sizes.any(type) && context.getParent() instanceof SqlBaseParser.AlterColumnActionContext) {
+      throw Errors.atAnalysis(
+          Sizes.describe(type),
+          "ALTER COLUMN cannot set a size, as the stored rows would go unchecked. Add a column, or copy the table with a cast");
     }
     return type;
   }
