@@ -9,6 +9,8 @@ SELECT l.id, r.id FROM l LEFT JOIN r ON nearest_by(array_cosine_similarity(r.v, 
 --> 2 | 20
 --> 3 | NULL
 --> 4 | 30
+SELECT r.id, array_distance(l.v, coalesce(r.v, array(3F, 4F))) FROM l LEFT JOIN r ON nearest_by(array_distance(l.v, coalesce(r.v, array(3F, 4F))), 1) AND r.id > 99 WHERE l.id = 1;
+--> NULL | 5.0
 SELECT count(*) FROM l JOIN r ON nearest_by(array_inner_product(list_transform(l.v, x -> -x), r.v::DOUBLE[2]), 100000);
 --> 9
 SELECT id FROM l WHERE id IN (SELECT l.id FROM l JOIN r ON nearest_by(array_distance(l.v, r.v), 1) WHERE r.id = 20);

@@ -12,6 +12,8 @@ INSERT INTO in_parquet PARTITION (id = 3) BY NAME SELECT array(array(1)) AS M;
 SELECT count(*) FROM in_parquet;
 --> 2
 ALTER TABLE in_parquet ADD COLUMNS (added ARRAY<DOUBLE, 3> COMMENT 'new');
+ALTER TABLE in_parquet ADD COLUMN short INT[2] DEFAULT array(1);
+--! the default of column `short`: expected size 2, but found size 1
 ALTER TABLE in_parquet ALTER COLUMN v COMMENT 'kept';
 ALTER TABLE in_parquet ALTER COLUMN v TYPE FLOAT[3];
 --! ALTER COLUMN cannot set a size
@@ -61,6 +63,8 @@ ALTER TABLE csv_copy ADD COLUMN added INT[1];
 SELECT v, typeof(v), typeof(added) FROM csv_copy WHERE id <> 2 ORDER BY id;
 --> [1.0E-30, NaN] | float[2] | int[1]
 --> [5.0, 6.0] | float[2] | int[1]
+SELECT typeof(a.v), typeof(b.v), array_distance(a.v, b.v) FROM csv_copy a JOIN csv_copy b USING (id) WHERE id = 3;
+--> float[2] | float[2] | 0.0
 DESCRIBE csv_copy;
 --> id | int | NULL
 --> v | float[2] | NULL

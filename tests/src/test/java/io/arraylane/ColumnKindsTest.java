@@ -15,6 +15,7 @@ import io.arraylane.vector.ValueVector;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.impl.UnionListWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -79,8 +80,7 @@ class ColumnKindsTest {
   @Test
   void arrowColumns() {
     try (RootAllocator allocator = new RootAllocator();
-        org.apache.arrow.vector.complex.ListVector lists =
-            org.apache.arrow.vector.complex.ListVector.empty("v", allocator)) {
+        ListVector lists = ListVector.empty("v", allocator)) {
       UnionListWriter writer = lists.getWriter();
       for (int row : new int[] {0, 2}) {
         writer.setPosition(row);

@@ -119,6 +119,23 @@ class DuckDbDifferentialTest {
     }
   }
 
+  @Test
+  void theDocumentedDifferencesAreReal() throws SQLException {
+    String pair = "'[1, NULL]'::FLOAT[2]";
+    String zero = "'[0, 0]'::FLOAT[2]";
+    String sql =
+        "SELECT (%s)[1], list_transform(%s, (x, i) -> i), array_cosine_similarity(%2$s, %2$s) IS NULL, %1$s < '[1, 0]'::FLOAT[2]"
+            .formatted(pair, zero);
+    assertThat(TestSpark.lines(spark.sql(sql))).containsExactly("NULL | [0, 1] | true | true");
+    assertThat(DuckDb.lines(duck, sql.replace("(x, i) ->", "lambda x, i:")))
+        .containsExactly("1.0 | [1, 2] | false | false");
+    for (String refused :
+        List.of("SELECT array_distance(%s, %s)".formatted(pair, zero), "SELECT 'NULL'::INT[1]")) {
+      assertThat(TestSpark.lines(spark.sql(refused))).containsExactly("NULL");
+      assertThatThrownBy(() -> DuckDb.lines(duck, refused)).isInstanceOf(SQLException.class);
+    }
+  }
+
   private static double[] numbers(List<String> lines) {
     return Pattern.compile("[ |,\\[\\]]+")
         .splitAsStream(lines.get(0))

@@ -24,6 +24,8 @@ import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.core.Appender;
 import org.apache.logging.log4j.core.Logger;
 import org.apache.logging.log4j.core.appender.WriterAppender;
+import org.apache.logging.log4j.core.config.Configurator;
+import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
@@ -114,9 +116,7 @@ class JavaApiTest {
     assertThat(typed.as(Encoders.bean(Item.class)).first().getV()).containsExactly(3, 4, 0);
     assertThat(
             typed
-                .map(
-                    (org.apache.spark.api.java.function.MapFunction<Row, Row>) row -> row,
-                    Encoders.row(typed.schema()))
+                .map((MapFunction<Row, Row>) row -> row, Encoders.row(typed.schema()))
                 .first()
                 .getList(0))
         .containsExactly(3f, 4f, 0f);
@@ -190,12 +190,12 @@ class JavaApiTest {
     Level level = root.getLevel();
     appender.start();
     root.addAppender(appender);
-    org.apache.logging.log4j.core.config.Configurator.setRootLevel(Level.WARN);
+    Configurator.setRootLevel(Level.WARN);
     try {
       TestSpark.newSession().sql("SELECT array_norm(slice(array(1, 2)::FLOAT[2], 1, 1))").collect();
       LogManager.getLogger("probe").warn("the only line");
     } finally {
-      org.apache.logging.log4j.core.config.Configurator.setRootLevel(level);
+      Configurator.setRootLevel(level);
       root.removeAppender(appender);
     }
     assertThat(log.toString().lines().filter(line -> !line.contains("existing SparkContext")))

@@ -31,6 +31,7 @@ import org.apache.spark.sql.catalyst.CatalystTypeConverters;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.optimizer.ReplaceExpressions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.execution.RowToColumnConverter;
@@ -319,9 +320,7 @@ class LambdaPropertyTest {
   }
 
   private static Expression bound(Dataset<Row> table, String sql) {
-    LogicalPlan plan =
-        org.apache.spark.sql.catalyst.optimizer.ReplaceExpressions.apply(
-            table.selectExpr(sql).queryExecution().analyzed());
+    LogicalPlan plan = ReplaceExpressions.apply(table.selectExpr(sql).queryExecution().analyzed());
     return Trees.bind(Trees.unaliased(plan.expressions().head()), plan.children().head().output());
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.arraylane.kernel.Simd;
 import io.arraylane.testing.TestSpark;
 import java.lang.reflect.Modifier;
+import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,8 +33,7 @@ class LinkageTest {
   void everyReferenceResolves() throws Exception {
     Path code =
         Path.of(Arraylane.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-    try (java.nio.file.FileSystem jar =
-            Files.isDirectory(code) ? null : FileSystems.newFileSystem(code);
+    try (FileSystem jar = Files.isDirectory(code) ? null : FileSystems.newFileSystem(code);
         Stream<Path> files = Files.walk(jar == null ? code : jar.getPath("/"))) {
       List<Path> classes =
           files

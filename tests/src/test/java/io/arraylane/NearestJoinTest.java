@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.ToLongFunction;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -158,8 +159,7 @@ class NearestJoinTest {
     }
     spark
         .createDataFrame(
-            new org.apache.spark.api.java.JavaSparkContext(spark.sparkContext())
-                .parallelize(rows, pick(1, 3)),
+            new JavaSparkContext(spark.sparkContext()).parallelize(rows, pick(1, 3)),
             StructType.fromDDL("id INT, key INT, v ARRAY<DOUBLE>"))
         .selectExpr("id", "key", wide ? "v" : "CAST(v AS ARRAY<FLOAT>)")
         .createOrReplaceTempView(name);

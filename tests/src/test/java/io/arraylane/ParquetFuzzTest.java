@@ -20,6 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.apache.parquet.io.LocalInputFile;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -108,8 +109,7 @@ class ParquetFuzzTest {
               .get(random.nextInt(reader.getRowGroups().size()))
               .getColumns()
               .get(1);
-      org.apache.parquet.internal.column.columnindex.OffsetIndex pages =
-          reader.readOffsetIndex(chunk);
+      OffsetIndex pages = reader.readOffsetIndex(chunk);
       int end = (int) (chunk.getStartingPos() + chunk.getTotalSize());
       long start =
           random.nextInt(5) == 0

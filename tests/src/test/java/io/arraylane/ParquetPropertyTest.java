@@ -11,6 +11,7 @@ import io.arraylane.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
@@ -130,7 +131,7 @@ class ParquetPropertyTest {
     String path = TestSpark.newPath() + ".parquet";
     String query =
         "SELECT i AS id, CASE WHEN i % 5 <> 1 THEN [i, sin(i), NULL]::FLOAT[3] END AS v FROM range(3000) t(i)";
-    try (java.sql.Connection duck = DuckDb.connect()) {
+    try (Connection duck = DuckDb.connect()) {
       DuckDb.lines(
           duck,
           "COPY (%s) TO '%s' (FORMAT parquet, PARQUET_VERSION %s, ROW_GROUP_SIZE 2048)"

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.ChecksumException;
 import org.apache.parquet.crypto.DecryptionPropertiesFactory;
 import org.apache.parquet.crypto.EncryptionPropertiesFactory;
 import org.apache.parquet.crypto.FileDecryptionProperties;
@@ -24,7 +25,11 @@ import org.apache.parquet.hadoop.api.WriteSupport;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 /** What Spark's file scan does around our reader keeps working. */
 class ParquetScanTest {
@@ -126,7 +131,7 @@ class ParquetScanTest {
     for (SparkSession session : List.of(stock, spark)) {
       assertThatThrownBy(() -> session.read().parquet(path).collect())
           .hasMessageContaining("FAILED_READ_FILE")
-          .hasRootCauseInstanceOf(org.apache.hadoop.fs.ChecksumException.class);
+          .hasRootCauseInstanceOf(ChecksumException.class);
     }
     Files.delete(file.resolveSibling("." + file.getFileName() + ".crc"));
     for (SparkSession session : List.of(stock, spark)) {
@@ -144,7 +149,7 @@ class ParquetScanTest {
   }
 
   @Test
-  @org.junit.jupiter.api.condition.EnabledOnOs(org.junit.jupiter.api.condition.OS.LINUX)
+  @EnabledOnOs(OS.LINUX)
   void noFileStaysOpen() throws IOException {
     rows(50_000).write().parquet(path);
     Dataset<Row> table = spark.read().parquet(path);
@@ -163,7 +168,7 @@ class ParquetScanTest {
     for (int run = 1; run <= 2; run++) {
       batch.write().mode("append").parquet(path);
       SparkSession session = TestSpark.newSession();
-      org.apache.spark.sql.streaming.StreamingQuery query =
+      StreamingQuery query =
           session
               .readStream()
               .schema(session.read().parquet(path).schema())
@@ -178,7 +183,7 @@ class ParquetScanTest {
               .format("memory")
               .queryName("totals")
               .option("checkpointLocation", checkpoint)
-              .trigger(org.apache.spark.sql.streaming.Trigger.AvailableNow())
+              .trigger(Trigger.AvailableNow())
               .start();
       query.awaitTermination();
       assertThat(TestSpark.lines(session.table("totals")))

@@ -43,6 +43,12 @@ class RegistrySweepTest {
   static {
     notExercised("they run a Java method by name", "java_method", "reflect", "try_reflect");
     notExercised("they always raise an error", "raise_error");
+    notExercised(
+        "they need WITHIN GROUP, and take one fraction", "percentile_cont", "percentile_disc");
+    for (String type : List.of("bigint", "double", "float")) {
+      notExercised(
+          "they need a sketch", "kll_sketch_get_quantile_" + type, "kll_sketch_get_rank_" + type);
+    }
   }
 
   // Arguments: two sizes, nested arrays, and what else a function of lists tends to want.
@@ -125,6 +131,9 @@ class RegistrySweepTest {
         String call = "`%s`(%s)".formatted(name, CALLS.get(i));
         Expression built = build(registry, function, arguments.get(i));
         String sql = built instanceof WindowFunction ? call + " OVER (ORDER BY id)" : call;
+        if (built instanceof ExpectsInputTypes typed && takesAList(typed)) {
+          declaresLists.add(name);
+        }
         if (built != null && compare(softly, sql, lists, arrays)) {
           exercised.add(name);
         }
@@ -201,7 +210,7 @@ class RegistrySweepTest {
               .assertThatCode(
                   () -> rows.forEach(row -> check.eval(new GenericInternalRow(new Object[] {row}))))
               .doesNotThrowAnyException();
-          if (!sql.matches("`(typeof|shuffle)`.*")) {
+          if (!sql.matches("`(typeof|shuffle|mode)`.*")) {
             softly.assertThat(TestSpark.lines(result)).as(sql).isEqualTo(expected);
           }
         });

@@ -8,9 +8,11 @@ import io.arraylane.testing.Plans;
 import io.arraylane.testing.TestSpark;
 import io.arraylane.type.ArrowSizes;
 import io.arraylane.type.Sizes;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Base64;
 import java.util.List;
+import java.util.Properties;
 import java.util.Random;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -20,6 +22,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
@@ -47,7 +50,7 @@ class StorageTest {
         .isEqualTo(2);
     assertThat(TestSpark.lines(read)).isEqualTo(TestSpark.lines(rows));
     assertThat(TestSpark.lines(read.selectExpr("deep[1].m[0][0]").limit(1))).containsExactly("1");
-    try (java.sql.Connection duck = DuckDb.connect()) {
+    try (Connection duck = DuckDb.connect()) {
       assertThat(DuckDb.lines(duck, "SELECT id, v FROM '%s/*.parquet'".formatted(path)))
           .isEqualTo(TestSpark.lines(rows.select("id", "v")));
     }
@@ -122,10 +125,22 @@ class StorageTest {
         .selectExpr("array_value(id, id) AS v")
         .writeStream()
         .option("checkpointLocation", TestSpark.newPath().toString())
-        .trigger(org.apache.spark.sql.streaming.Trigger.AvailableNow())
+        .trigger(Trigger.AvailableNow())
         .start(path)
         .awaitTermination();
     assertThat(describe(spark.read().parquet(path))).isEqualTo("struct<v:bigint[2]>");
+  }
+
+  @Test
+  void aSourceThatSparkCallsDirectlyStillGetsItsRows() {
+    String url = "jdbc:derby:memory:sink;create=true";
+    System.setProperty("derby.stream.error.file", TestSpark.newPath().toString());
+    rows.selectExpr("array_length(v) AS n")
+        .union(spark.sql("SELECT 7"))
+        .write()
+        .jdbc(url, "sizes", new Properties());
+    assertThat(TestSpark.lines(spark.read().jdbc(url, "sizes", new Properties())))
+        .containsExactlyInAnyOrder("2", "NULL", "2", "7");
   }
 
   @Test
@@ -224,7 +239,7 @@ class StorageTest {
 
   private String typeWithFooter(String entry) throws SQLException {
     String file = TestSpark.newPath() + ".parquet";
-    try (java.sql.Connection duck = DuckDb.connect()) {
+    try (Connection duck = DuckDb.connect()) {
       DuckDb.lines(
           duck,
           "COPY (SELECT [[1, 2]] AS v) TO '%s' (FORMAT parquet, KV_METADATA {'ARROW:schema': '%s'})"

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.arraylane.compat.Scala;
 import io.arraylane.testing.TestSpark;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -114,7 +115,7 @@ class StoredFormatTest {
       spark.sql(
           "INSERT INTO stored_%s SELECT /*+ COALESCE(1) */ * FROM %s".formatted(format, ROWS));
       Files.copy(
-          Path.of(java.net.URI.create(spark.table("stored_" + format).inputFiles()[0])),
+          Path.of(URI.create(spark.table("stored_" + format).inputFiles()[0])),
           version.resolve("data." + format));
       Files.writeString(
           version.resolve(format + "-table.json"),

@@ -63,7 +63,9 @@ class TableFormatsTest {
       }
       assertThat(spark.run("SELECT typeof(v), count(*) FROM t GROUP BY 1").rows())
           .containsExactly("float[768] | 3");
-      assertThat(spark.run("DESCRIBE t").rows()).contains("v | float[768] | NULL");
+      spark.run("ALTER TABLE t ADD COLUMN added INT[2]");
+      assertThat(spark.run("DESCRIBE t").rows())
+          .contains("v | float[768] | NULL", "added | array<int> | NULL");
     }
   }
 

@@ -3,17 +3,22 @@ package io.arraylane.analysis;
 import io.arraylane.compat.Scala;
 import io.arraylane.compat.Trees;
 import io.arraylane.expression.ListText;
+import io.arraylane.expression.SizeCheck;
 import io.arraylane.type.Nesting;
 import io.arraylane.type.Sizes;
 import io.arraylane.type.StoredSizes;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.ColumnDefinition;
+import org.apache.spark.sql.catalyst.plans.logical.CreateTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ReplaceTable;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpecBase;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedDataSource;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.catalyst.util.ResolveDefaultColumns;
 import org.apache.spark.sql.execution.command.AlterTableAddColumnsCommand;
 import org.apache.spark.sql.execution.datasources.CreateTempViewUsing;
 import org.apache.spark.sql.internal.SQLConf;
@@ -28,7 +33,7 @@ final class DeclareColumns {
   private DeclareColumns() {}
 
   static LogicalPlan rewrite(LogicalPlan node) {
-    if (node instanceof org.apache.spark.sql.catalyst.plans.logical.CreateTable create) {
+    if (node instanceof CreateTable create) {
       return columns(node, create.tableSpec());
     } else if (node instanceof ReplaceTable replace) {
       return columns(node, replace.tableSpec());
@@ -46,6 +51,7 @@ final class DeclareColumns {
         || !add.colsToAdd().exists(field -> Sizes.any(field.dataType()))) {
       return node;
     }
+    Scala.list(add.colsToAdd()).forEach(DeclareColumns::checkDefault);
     boolean asText =
         catalog
             .getTempViewOrPermanentTableMetadata(add.table())
@@ -55,6 +61,19 @@ final class DeclareColumns {
         add.table(),
         Scala.seq(
             Scala.list(add.colsToAdd()).stream().map(field -> stored(field, asText)).toList()));
+  }
+
+  /** The rows that the table already has take this value without being written. */
+  private static void checkDefault(StructField column) {
+    String key = ResolveDefaultColumns.CURRENT_DEFAULT_COLUMN_METADATA_KEY();
+    if (Sizes.any(column.dataType()) && column.metadata().contains(key)) {
+      Expression value = ResolveDefaultColumns.analyze(column, "ALTER TABLE ADD COLUMNS", key);
+      SizeCheck.of(
+              "the default of column " + QuotingUtils.quoteIdentifier(column.name()),
+              value,
+              column.dataType())
+          .eval(null);
+    }
   }
 
   /** Whether the format has no lists, so that arrays are held as text. */

@@ -3,6 +3,7 @@ package io.arraylane.analysis;
 import io.arraylane.compat.ExpressionNode;
 import io.arraylane.compat.Registries;
 import io.arraylane.compat.Scala;
+import io.arraylane.compat.Singletons;
 import io.arraylane.compat.Trees;
 import io.arraylane.expression.Relabel;
 import io.arraylane.expression.VectorSum;
@@ -205,10 +206,7 @@ final class EraseUncertainSizes {
     boolean isSparks =
         Scala.optional(registry.lookupFunctionBuilder(Registries.builtIn("concat"))).orElse(null)
             instanceof Mended;
-    return isSparks
-        ? org.apache.spark.sql.catalyst.analysis.UnresolvedFunction$.MODULE$.apply(
-            "concat", node.children(), false)
-        : node;
+    return isSparks ? Singletons.unresolvedCall("concat", node.children()) : node;
   }
 
   static Expression rewrite(Expression node) {

@@ -20,6 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import org.apache.spark.sql.catalyst.plans.logical.LateralJoin;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
@@ -108,10 +109,7 @@ final class FunctionSignatures {
         && (isParameters(results.child()) || results.child() instanceof OneRowRelation)) {
       Expression value = Trees.unaliased((Expression) results.projectList().head());
       value = value instanceof Cast cast && !Casts.isExplicit(cast) ? cast.child() : value;
-      body =
-          value instanceof org.apache.spark.sql.catalyst.expressions.ScalarSubquery query
-              ? query.plan()
-              : value;
+      body = value instanceof ScalarSubquery query ? query.plan() : value;
     }
     return Optional.ofNullable(body)
         .flatMap(node -> Scala.optional(node.origin().sqlText()))

@@ -30,6 +30,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /**
  * Carries sizes up a plan, in one pass. Spark may have resolved an operator before the sizes below
@@ -46,7 +47,8 @@ final class ResolveSizes {
 
   /** A command expects its target table right below it, or below an alias. */
   private LogicalPlan visit(LogicalPlan original, boolean belowCommand) {
-    if (original.analyzed()) {
+    // A table's cached relation may have been marked by a command that did not read its sizes.
+    if (original.analyzed() && !(original instanceof LogicalRelation)) {
       return original;
     }
     boolean keepsChildren =

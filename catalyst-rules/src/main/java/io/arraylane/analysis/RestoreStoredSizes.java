@@ -7,13 +7,16 @@ import io.arraylane.type.Nesting;
 import io.arraylane.type.Sizes;
 import io.arraylane.type.StoredSizes;
 import java.io.IOException;
+import java.net.URI;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.conf.HadoopParquetConfiguration;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
@@ -26,7 +29,7 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -62,19 +65,30 @@ final class RestoreStoredSizes {
                 .mapToObj(
                     i -> ClaimedOutput.withSizes(columns.get(i), sized.fields()[i].dataType()))
                 .toList());
+    if (columns.stream()
+        .anyMatch(column -> StoredSizes.textType(Trees.field(column)).isPresent())) {
+      // The catalog shares the relation between queries, so only a copy may say that it is done.
+      LogicalPlan text =
+          Trees.mapExpressions(
+              relation, each -> each instanceof Attribute column ? withoutTextType(column) : each);
+      return Trees.mapColumns(
+          text, (i, column) -> readText(column, StoredSizes.textType(Trees.field(columns.get(i)))));
+    }
     relation.setTagValue(RESTORED, true);
-    return Trees.mapColumns(relation, (i, column) -> readText(column));
+    return relation;
   }
 
-  private static Expression readText(Attribute column) {
-    Metadata others =
-        new MetadataBuilder().withMetadata(column.metadata()).remove(StoredSizes.TEXT_TYPE).build();
-    return StoredSizes.textType(Trees.field(column))
-        .<Expression>map(
-            type ->
-                Trees.alias(
-                    ListText.read(column, type),
-                    new StructField(column.name(), type, true, others)))
+  private static Attribute withoutTextType(Attribute column) {
+    return column.withMetadata(
+        new MetadataBuilder()
+            .withMetadata(column.metadata())
+            .remove(StoredSizes.TEXT_TYPE)
+            .build());
+  }
+
+  private static Expression readText(Attribute column, Optional<DataType> type) {
+    return type.<Expression>map(
+            arrays -> Trees.alias(ListText.read(column, arrays), Trees.field(column)))
         .orElse(column);
   }
 
@@ -119,12 +133,12 @@ final class RestoreStoredSizes {
     Configuration conf =
         files.sparkSession().sessionState().newHadoopConfWithOptions(files.options());
     ParquetReadOptions options =
-        ParquetReadOptions.builder(new org.apache.parquet.conf.HadoopParquetConfiguration(conf))
+        ParquetReadOptions.builder(new HadoopParquetConfiguration(conf))
             .withMetadataFilter(ParquetMetadataConverter.SKIP_ROW_GROUPS)
             .build();
     try (ParquetFileReader reader =
         ParquetFileReader.open(
-            HadoopInputFile.fromPath(new Path(java.net.URI.create(file)), conf), options)) {
+            HadoopInputFile.fromPath(new Path(URI.create(file)), conf), options)) {
       return reader.getFileMetaData().getKeyValueMetaData().get(ArrowSizes.FOOTER_KEY);
     } catch (IOException | RuntimeException theScanWillReportIt) {
       return null;

@@ -1,5 +1,6 @@
 package io.arraylane.analysis;
 
+import io.arraylane.compat.Singletons;
 import io.arraylane.compat.Trees;
 import io.arraylane.expression.ListText;
 import io.arraylane.expression.TransparentNode;
@@ -10,6 +11,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2CreateTableAsSelectPlan;
+import org.apache.spark.sql.catalyst.streaming.WriteToStream;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.command.AlterViewAsCommand;
 import org.apache.spark.sql.execution.command.CreateViewCommand;
@@ -31,15 +33,17 @@ final class StampSizes {
       return node.mapChildren(query -> stamp(query, asText));
     } else if (node instanceof V2CreateTableAsSelectPlan create && !node.children().isEmpty()) {
       return node.mapChildren(child -> child.equals(create.query()) ? stamp(child, false) : child);
-    } else if (node instanceof SaveIntoDataSourceCommand save) {
-      return Trees.mapFields(node, LogicalPlan.class, query -> stamp(save.query(), false));
+    } else if (node instanceof SaveIntoDataSourceCommand save && save.query().resolved()) {
+      LogicalPlan stamped = stamp(save.query(), false);
+      return stamped.fastEquals(save.query())
+          ? node
+          : Trees.mapFields(node, LogicalPlan.class, query -> stamped);
     }
     boolean storesSchema =
         (node instanceof CreateViewCommand view
-                && view.viewType()
-                    .equals(org.apache.spark.sql.catalyst.analysis.PersistedView$.MODULE$))
+                && view.viewType().equals(Singletons.PERSISTED_VIEW))
             || node instanceof AlterViewAsCommand
-            || node instanceof org.apache.spark.sql.catalyst.streaming.WriteToStream;
+            || node instanceof WriteToStream;
     return storesSchema ? node.mapChildren(query -> stamp(query, false)) : node;
   }
 

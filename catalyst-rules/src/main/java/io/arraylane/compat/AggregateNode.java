@@ -5,6 +5,7 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.ImperativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.TypedImperativeAggregate;
+import org.json4s.JValue;
 import scala.Tuple2;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
@@ -70,7 +71,7 @@ public abstract class AggregateNode<T> extends TypedImperativeAggregate<T> imple
   }
 
   @Override
-  public final scala.collection.immutable.List<Tuple2<String, org.json4s.JValue>> jsonFields() {
+  public final scala.collection.immutable.List<Tuple2<String, JValue>> jsonFields() {
     return Scala.jsonField("option", option);
   }
 

@@ -2,6 +2,7 @@ package io.arraylane.compat;
 
 import java.io.Serializable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.json4s.JValue;
 import scala.Tuple2;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
@@ -27,7 +28,7 @@ public abstract class LogicalNode extends LogicalPlan implements Serializable {
   }
 
   @Override
-  public final scala.collection.immutable.List<Tuple2<String, org.json4s.JValue>> jsonFields() {
+  public final scala.collection.immutable.List<Tuple2<String, JValue>> jsonFields() {
     return Scala.jsonField("arguments", argString(Integer.MAX_VALUE));
   }
 

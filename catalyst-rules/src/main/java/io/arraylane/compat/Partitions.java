@@ -14,6 +14,8 @@ import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SimpleFutureAction;
 import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
@@ -46,8 +48,7 @@ public final class Partitions {
   public static <I, O> List<O> collect(
       RDD<I> input, List<Integer> partitions, Class<O> output, Work<I, O> work) {
     return Arrays.stream(
-            org.apache.spark.api.java.JavaRDD.fromRDD(
-                    map(input, output, work), ClassTag.apply(output))
+            JavaRDD.fromRDD(map(input, output, work), ClassTag.apply(output))
                 .collectPartitions(partitions.stream().mapToInt(i -> i).toArray()))
         .flatMap(List::stream)
         .toList();
@@ -100,8 +101,7 @@ public final class Partitions {
 
   /** One partition, which each task reads from the broadcast. */
   public static RDD<UnsafeRow> broadcast(SparkContext context, List<UnsafeRow> rows) {
-    org.apache.spark.api.java.JavaSparkContext java =
-        org.apache.spark.api.java.JavaSparkContext.fromSparkContext(context);
+    JavaSparkContext java = JavaSparkContext.fromSparkContext(context);
     Broadcast<List<UnsafeRow>> shared = java.broadcast(new ArrayList<>(rows));
     return map(
         java.parallelize(List.of(0), 1).rdd(),

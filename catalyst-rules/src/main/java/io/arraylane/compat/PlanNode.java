@@ -1,6 +1,7 @@
 package io.arraylane.compat;
 
 import org.apache.spark.sql.execution.SparkPlan;
+import org.json4s.JValue;
 import scala.Tuple2;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
@@ -55,7 +56,7 @@ public abstract class PlanNode extends SparkPlan {
   }
 
   @Override
-  public final scala.collection.immutable.List<Tuple2<String, org.json4s.JValue>> jsonFields() {
+  public final scala.collection.immutable.List<Tuple2<String, JValue>> jsonFields() {
     return Scala.jsonField("arguments", argString(Integer.MAX_VALUE));
   }
 }

@@ -5,6 +5,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.json4s.JString;
+import org.json4s.JValue;
 import scala.Option;
 import scala.PartialFunction;
 import scala.Tuple2;
@@ -74,9 +76,9 @@ public final class Scala {
   }
 
   /** For the {@code jsonFields} of a node, where Spark would reflect on a Scala constructor. */
-  static scala.collection.immutable.List<Tuple2<String, org.json4s.JValue>> jsonField(
+  static scala.collection.immutable.List<Tuple2<String, JValue>> jsonField(
       String name, Object value) {
-    org.json4s.JValue text = new org.json4s.JString(value.toString());
+    JValue text = new JString(value.toString());
     return seqOf(new Tuple2<>(name, text)).toList();
   }
 }

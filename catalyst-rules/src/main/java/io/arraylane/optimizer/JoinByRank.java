@@ -4,6 +4,7 @@ import io.arraylane.compat.Errors;
 import io.arraylane.compat.NearestBy;
 import io.arraylane.compat.Scala;
 import io.arraylane.compat.Settings;
+import io.arraylane.compat.Singletons;
 import io.arraylane.compat.Trees;
 import io.arraylane.expression.NearestCondition;
 import io.arraylane.expression.PairScore;
@@ -90,7 +91,7 @@ public final class JoinByRank {
   }
 
   private static boolean isOuter(JoinType type) {
-    return type.equals(org.apache.spark.sql.catalyst.plans.LeftOuter$.MODULE$);
+    return type.equals(Singletons.LEFT_OUTER);
   }
 
   private static RuntimeException refusal(String reason) {

@@ -20,6 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.Rank;
 import org.apache.spark.sql.catalyst.expressions.RowNumber;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.catalyst.optimizer.InferWindowGroupLimit;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -59,7 +60,7 @@ public final class PruneRankedPairs {
             .flatMap(
                 each ->
                     Scala.optional(
-                        org.apache.spark.sql.catalyst.optimizer.InferWindowGroupLimit.extractLimits(
+                        InferWindowGroupLimit.extractLimits(
                             filter.condition(), Trees.attribute(each)))
                         .stream())
             .mapToInt(limit -> (Integer) limit)

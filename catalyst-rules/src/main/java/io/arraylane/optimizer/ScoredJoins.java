@@ -7,6 +7,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.OuterReference;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
+import org.apache.spark.sql.catalyst.planning.ExtractEquiJoinKeys;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 
@@ -19,7 +20,7 @@ final class ScoredJoins {
     return join.joinType() instanceof InnerLike
         && !join.isStreaming()
         && conditions(join).stream().allMatch(ScoredJoins::isPlain)
-        && org.apache.spark.sql.catalyst.planning.ExtractEquiJoinKeys.unapply(join).isEmpty();
+        && ExtractEquiJoinKeys.unapply(join).isEmpty();
   }
 
   static List<Expression> conditions(Join join) {

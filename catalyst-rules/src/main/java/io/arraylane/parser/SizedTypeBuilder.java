@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.tree.ParseTree;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.parser.ParserUtils;
@@ -28,7 +29,7 @@ final class SizedTypeBuilder extends SparkSqlAstBuilder {
   /** Every type comes through here, whatever kinds of type this Spark's grammar has. */
   @Override
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
-  public <T> T typedVisit(org.antlr.v4.runtime.tree.ParseTree node) {
+  public <T> T typedVisit(ParseTree node) {
     Object built = super.typedVisit(node);
     return (T)
         (node instanceof SqlBaseParser.DataTypeContext context

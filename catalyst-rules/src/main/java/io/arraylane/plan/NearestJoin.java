@@ -76,7 +76,10 @@ public final class NearestJoin extends LogicalNode {
 
   /** The expression with {@link #score} wherever it would compute the same again. */
   public Expression withScore(Expression expression) {
-    return withScore(expression, search.score().over(leftVector, rightVector), score);
+    // An unmatched row has no score, though an expression may make a vector of its NULLs.
+    return search.outer() && !(rightVector instanceof Attribute)
+        ? expression
+        : withScore(expression, search.score().over(leftVector, rightVector), score);
   }
 
   private static Expression withScore(Expression expression, Expression call, Attribute score) {

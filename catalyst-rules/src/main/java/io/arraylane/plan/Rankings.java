@@ -1,5 +1,6 @@
 package io.arraylane.plan;
 
+import io.arraylane.compat.Singletons;
 import io.arraylane.search.Ranking;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 
@@ -8,8 +9,7 @@ public final class Rankings {
   private Rankings() {}
 
   public static Ranking of(SortOrder order, int k, boolean keepsTies) {
-    boolean nullsFirst =
-        order.nullOrdering().equals(org.apache.spark.sql.catalyst.expressions.NullsFirst$.MODULE$);
+    boolean nullsFirst = order.nullOrdering().equals(Singletons.NULLS_FIRST);
     return new Ranking(
         !order.isAscending(), nullsFirst ? Ranking.Nulls.FIRST : Ranking.Nulls.LAST, k, keepsTies);
   }

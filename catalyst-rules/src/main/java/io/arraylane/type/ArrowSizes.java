@@ -11,6 +11,7 @@ import org.apache.arrow.flatbuf.Field;
 import org.apache.arrow.flatbuf.FixedSizeList;
 import org.apache.arrow.flatbuf.Message;
 import org.apache.arrow.flatbuf.Schema;
+import org.apache.arrow.flatbuf.Type;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
@@ -57,7 +58,7 @@ public final class ArrowSizes {
     }
     Field parent = type instanceof MapType ? field.children(0) : field;
     DataType inner = Nesting.mapParts(type, (i, part) -> restore(part, parent.children(i)));
-    return field.typeType() == org.apache.arrow.flatbuf.Type.FixedSizeList
+    return field.typeType() == Type.FixedSizeList
         ? StoredSizes.withSize(inner, ((FixedSizeList) field.type(new FixedSizeList())).listSize())
         : inner;
   }

@@ -95,11 +95,14 @@ public final class ArraylaneProjectExec extends BatchOperator {
 
     @Override
     public ColumnarBatch empty(ColumnarBatch input) {
-      return new BorrowedBatch(
-          outputs.stream()
-              .map(each -> new OnHeapColumnVector(0, each.dataType()))
-              .toArray(ColumnVector[]::new),
-          0);
+      ColumnVector[] columns = new ColumnVector[outputs.size()];
+      Arrays.setAll(
+          columns,
+          i ->
+              outputs.get(i) instanceof BoundReference column
+                  ? input.column(column.ordinal())
+                  : new OnHeapColumnVector(0, outputs.get(i).dataType()));
+      return new BorrowedBatch(columns, 0);
     }
   }
 }

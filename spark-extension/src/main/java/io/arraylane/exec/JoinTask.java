@@ -20,6 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.BasePredicate;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import org.apache.spark.sql.catalyst.expressions.Predicate;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.FloatType;
@@ -86,7 +87,7 @@ final class JoinTask implements Iterator<UnsafeRow>, BlockSearch.Rows<UnsafeRow>
   }
 
   private static BasePredicate predicate(Expression bound) {
-    BasePredicate predicate = org.apache.spark.sql.catalyst.expressions.Predicate.create(bound);
+    BasePredicate predicate = Predicate.create(bound);
     predicate.initialize(TaskContext.getPartitionId());
     return predicate;
   }

@@ -1,6 +1,7 @@
 package io.arraylane.planning;
 
 import io.arraylane.compat.Settings;
+import io.arraylane.compat.Singletons;
 import io.arraylane.compat.Trees;
 import io.arraylane.lowering.Lowering;
 import io.arraylane.lowering.RowPlacement;
@@ -47,9 +48,7 @@ final class UseRows {
 
   /** The later stages of an aggregate read only its buffers. */
   static boolean readsItsArguments(AggregateExpression call) {
-    return call.mode().equals(org.apache.spark.sql.catalyst.expressions.aggregate.Partial$.MODULE$)
-        || call.mode()
-            .equals(org.apache.spark.sql.catalyst.expressions.aggregate.Complete$.MODULE$);
+    return call.mode().equals(Singletons.PARTIAL) || call.mode().equals(Singletons.COMPLETE);
   }
 
   private static Expression place(SparkPlan node, Expression expression) {

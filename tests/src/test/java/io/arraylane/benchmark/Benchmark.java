@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import joptsimple.OptionParser;
 import joptsimple.OptionSet;
+import org.openjdk.jmh.Main;
 
 /** What {@code tests/benchmark} starts. */
 public final class Benchmark {
@@ -42,7 +43,7 @@ public final class Benchmark {
             ? names
             : line.nonOptionArguments().stream().map(String::valueOf).toList();
     if (chosen.equals(List.of("kernels"))) {
-      org.openjdk.jmh.Main.main(new String[] {KernelBenchmark.class.getName()});
+      Main.main(new String[] {KernelBenchmark.class.getName()});
       return;
     } else if (line.has("help") || !names.containsAll(chosen)) {
       System.err.print(USAGE.formatted(String.join(", ", names)));

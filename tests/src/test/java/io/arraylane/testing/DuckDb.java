@@ -1,10 +1,12 @@
 package io.arraylane.testing;
 
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Struct;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -38,9 +40,9 @@ public final class DuckDb {
   private static String join(Object[] cells, String separator) throws SQLException {
     StringJoiner text = new StringJoiner(separator);
     for (Object cell : cells) {
-      if (cell instanceof java.sql.Array list) {
+      if (cell instanceof Array list) {
         text.add("[" + join((Object[]) list.getArray(), ", ") + "]");
-      } else if (cell instanceof java.sql.Struct struct) {
+      } else if (cell instanceof Struct struct) {
         text.add("{" + join(struct.getAttributes(), ", ") + "}");
       } else {
         text.add(cell == null ? "NULL" : cell.toString());

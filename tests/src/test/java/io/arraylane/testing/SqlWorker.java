@@ -1,5 +1,6 @@
 package io.arraylane.testing;
 
+import com.google.common.base.Throwables;
 import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.util.Utils;
 
 /**
@@ -114,7 +116,7 @@ public final class SqlWorker implements AutoCloseable {
           null,
           null,
           e instanceof SparkThrowable error ? error.getCondition() : e.getClass().getName(),
-          com.google.common.base.Throwables.getCausalChain(e).toString());
+          Throwables.getCausalChain(e).toString());
     }
   }
 
@@ -151,7 +153,7 @@ public final class SqlWorker implements AutoCloseable {
         .outputMode("complete")
         .format("memory")
         .queryName("streamed")
-        .trigger(org.apache.spark.sql.streaming.Trigger.AvailableNow())
+        .trigger(Trigger.AvailableNow())
         .start()
         .awaitTermination();
     return spark.sql("SELECT * FROM streamed ORDER BY 1");
