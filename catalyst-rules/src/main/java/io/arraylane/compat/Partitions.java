@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.MapOutputStatistics;
 import org.apache.spark.PartitionEvaluator;
@@ -114,10 +115,9 @@ public final class Partitions {
     return Scala.iterator(Scala.iterator(items).map(change::apply));
   }
 
-  /** Lazily: an item is expanded only once the last one's results are used up. */
-  public static <A, B> Iterator<B> flatten(Iterator<A> items, Function<A, Iterator<B>> expand) {
-    return Scala.iterator(
-        Scala.iterator(items).flatMap(item -> Scala.iterator(expand.apply(item))));
+  /** The second is made only once the first is used up. */
+  public static <T> Iterator<T> concat(Iterator<T> first, Supplier<Iterator<T>> second) {
+    return Scala.iterator(Scala.iterator(first).<T>concat(() -> Scala.iterator(second.get())));
   }
 
   /** Throws if the running task has been cancelled. */

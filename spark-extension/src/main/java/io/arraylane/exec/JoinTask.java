@@ -10,7 +10,6 @@ import io.arraylane.search.Ranking;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.Iterator;
-import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -160,9 +159,7 @@ final class JoinTask implements Iterator<UnsafeRow>, BlockSearch.Rows<UnsafeRow>
               matched.set(match.left());
               return found(match);
             });
-    Iterator<UnsafeRow> all =
-        Partitions.flatten(
-            List.of(true, false).iterator(), first -> first ? matches : unmatched(matched));
+    Iterator<UnsafeRow> all = Partitions.concat(matches, () -> unmatched(matched));
     ready = spilled == null ? all : spilled.addAll(all).iterator();
     chunk = null;
   }

@@ -16,7 +16,7 @@ import org.apache.spark.sql.types.DataTypes;
 
 /** Prepares an expression that stays in one of Spark's row operators. */
 public final class RowPlacement {
-  // Setting up a batch of one row costs about as much as Spark spends on this many elements.
+  // Spark keeps shorter lists, since a batch of one row has a fixed cost to repay.
   private static final Literal LEAST_SIZE = new Literal(16, DataTypes.IntegerType);
 
   private final String obstacle;
