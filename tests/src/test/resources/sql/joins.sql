@@ -53,3 +53,22 @@ SELECT * FROM l FULL JOIN r ON nearest_by(array_distance(l.v, r.v), 1);
 --! inner or left outer
 SELECT nearest_by(array_distance(v, v), 1) FROM l;
 --! must be the condition of a join
+
+-- A vector with no score is near nothing.
+CREATE TEMP VIEW dirty AS SELECT * FROM VALUES (0, array(float('NaN'), 1F)), (1, array(1F, 0F)), (2, array(0F, 1F)), (3, array(float('inf'), 1F)), (4, array(2F, 0.01F)) t(id, v);
+SELECT a.id, b.id FROM dirty a JOIN dirty b ON array_cosine_similarity(a.v, b.v) >= 0.85 AND a.id < b.id;
+--> 1 | 4
+SELECT a.id, b.id FROM dirty a LEFT JOIN dirty b ON nearest_by(array_inner_product(a.v, b.v), 1) ORDER BY 1;
+--> 0 | NULL
+--> 1 | 4
+--> 2 | 2
+--> 3 | NULL
+--> 4 | 4
+--@ since 4.2
+SELECT a.id, b.id FROM dirty a JOIN dirty b ON nearest_by(vector_cosine_similarity(a.v, b.v), 1) ORDER BY 1;
+--> 1 | 1
+--> 2 | 2
+--> 4 | 4
+SELECT id, array_norm(v) FROM dirty WHERE array_distance(v, array(0, 0)) IS NULL ORDER BY 1;
+--> 0 | NaN
+--> 3 | Infinity

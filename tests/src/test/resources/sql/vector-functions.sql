@@ -4,13 +4,13 @@ SELECT array_inner_product(v, array(1, 2)), array_dot_product(v, v), array_negat
 --> NULL | NULL | NULL | NULL | NULL
 --> 0.0 | 0.0 | 0.0 | 0.0 | 0.0
 --> NULL | NULL | NULL | NULL | NULL
---> NaN | NaN | NaN | NaN | NaN
+--> NULL | NULL | NULL | NULL | NULL
 SELECT array_cosine_similarity(v, array(1, 0)), array_cosine_distance(v, array(0, 1)), array_norm(v), array_normalize(v) FROM t;
 --> 0.6 | 0.2 | 5.0 | [0.6, 0.8]
 --> NULL | NULL | NULL | NULL
 --> NULL | NULL | 0.0 | NULL
 --> NULL | NULL | NULL | NULL
---> NaN | NaN | NaN | [NaN, NaN]
+--> NULL | NULL | NaN | [NaN, NaN]
 -- A constant never widens a FLOAT column.
 SELECT typeof(array_distance(v, v)), typeof(array_distance(v, array(0.1, 0.2))), typeof(array_distance(v, array(1D, 2D))), typeof(array_distance(v, array(id, id))), typeof(array_distance(v, array(id * 1D, 1D))), typeof(array_norm(array(id))) FROM t LIMIT 1;
 --> float | float | float | float | double | double
@@ -21,16 +21,16 @@ SELECT id FROM t WHERE id < 5 ORDER BY array_cosine_similarity(v, array(1, 0)) D
 SELECT id FROM t ORDER BY array_distance(v, array(3, 3)) NULLS LAST LIMIT 3;
 --> 1
 --> 3
---> 5
-SELECT id FROM t ORDER BY array_distance(v, array(3, 3)), id DESC LIMIT 2 OFFSET 1;
 --> 2
---> 1
+SELECT id FROM t ORDER BY array_distance(v, array(3, 3)), id DESC LIMIT 2 OFFSET 1;
+--> 4
+--> 2
 SELECT id FROM t ORDER BY array_negative_inner_product(v, array(1, 1)) NULLS LAST, id;
 --> 1
 --> 3
---> 5
 --> 2
 --> 4
+--> 5
 SELECT count(array_norm(v)), min(array_norm(v) + id), max_by(id, array_norm(v)), concat('n=', min(array_norm(v))) FROM t;
 --> 3 | 3.0 | 5 | n=0.0
 SELECT id, concat('d=', array_norm(v)), array_norm(v) > (SELECT min(id) FROM t) FROM t WHERE array_norm(v) BETWEEN 1 AND 9 AND id IN (1, 3);

@@ -1,12 +1,12 @@
 package io.arraylane;
 
-import io.arraylane.analysis.LateRegistration;
-import io.arraylane.compat.Columns;
-import io.arraylane.compat.SparkVersions;
+import io.arraylane.analysis.registry.LateRegistration;
+import io.arraylane.interop.Columns;
 import io.arraylane.optimizer.JoinByRank;
 import io.arraylane.planning.Injections;
+import io.arraylane.shim.SparkVersions;
 import io.arraylane.type.FixedArrayType;
-import io.arraylane.type.StoredSizes;
+import io.arraylane.type.stored.StoredSizes;
 import java.util.Arrays;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;

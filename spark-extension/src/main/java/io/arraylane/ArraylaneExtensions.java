@@ -1,7 +1,7 @@
 package io.arraylane;
 
-import io.arraylane.compat.SparkVersions;
 import io.arraylane.planning.Injections;
+import io.arraylane.shim.SparkVersions;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;

@@ -4,7 +4,7 @@ import static org.apache.spark.sql.functions.call_function;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.transform;
 
-import io.arraylane.compat.Columns;
+import io.arraylane.interop.Columns;
 import org.apache.spark.sql.Column;
 import scala.Function1;
 import scala.Function2;

@@ -13,11 +13,40 @@ import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
   private static final List<String> CORE =
-      List.of("kernel", "vector", "function", "lambda", "search");
+      List.of(
+          "kernel",
+          "vector",
+          "eval",
+          "function.scalar",
+          "function.list",
+          "function.metric",
+          "lambda",
+          "search");
   private static final List<String> CATALYST =
-      List.of("compat", "type", "expression", "plan", "parser", "analysis", "optimizer");
+      List.of(
+          "interop",
+          "shim",
+          "config",
+          "type",
+          "type.stored",
+          "type.text",
+          "function",
+          "plan",
+          "parser",
+          "analysis.size",
+          "analysis.storage",
+          "analysis.registry",
+          "optimizer");
   private static final List<String> EXTENSION =
-      List.of("batch", "lowering", "parquet", "exec", "planning");
+      List.of(
+          "batch",
+          "lowering",
+          "parquet.io",
+          "parquet.decode",
+          "parquet.scan",
+          "exec",
+          "join",
+          "planning");
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
           .withImportOption(place -> !place.contains("test-classes"))

@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.holdenkarau.spark.testing.JavaDataFrameSuiteBase;
 import io.arraylane.batch.ValueCopier;
-import io.arraylane.compat.Settings;
-import io.arraylane.expression.FunctionCatalogue;
-import io.arraylane.expression.FunctionDefinition;
+import io.arraylane.config.Settings;
+import io.arraylane.function.FunctionCatalogue;
+import io.arraylane.function.FunctionDefinition;
+import io.arraylane.kernel.Kernels;
 import io.arraylane.lowering.BatchProgram;
 import io.arraylane.testing.Plans;
 import io.arraylane.testing.TestSpark;
@@ -114,7 +115,7 @@ class ColumnKindsTest {
             .findFirst()
             .orElseThrow();
     BatchProgram program =
-        new BatchProgram(norm.build(List.of(new BoundReference(0, FLOATS, true))), true);
+        new BatchProgram(norm.build(List.of(new BoundReference(0, FLOATS, true))), Kernels.FASTEST);
     ValueVector result =
         program.evaluate(new ColumnarBatch(new ColumnVector[] {column}, 3), Selection.range(0, 3));
     return IntStream.range(0, 3).mapToObj(row -> ValueCopier.toSpark(result, row)).toList();

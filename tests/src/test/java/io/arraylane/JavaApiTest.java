@@ -8,8 +8,8 @@ import static org.apache.spark.sql.functions.lit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.arraylane.expression.FunctionCatalogue;
-import io.arraylane.expression.FunctionDefinition;
+import io.arraylane.function.FunctionCatalogue;
+import io.arraylane.function.FunctionDefinition;
 import io.arraylane.kernel.Simd;
 import io.arraylane.testing.Plans;
 import io.arraylane.testing.TestSpark;

@@ -3,8 +3,9 @@ package io.arraylane;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arraylane.batch.ValueCopier;
-import io.arraylane.compat.Settings;
-import io.arraylane.compat.Trees;
+import io.arraylane.config.Settings;
+import io.arraylane.interop.Trees;
+import io.arraylane.kernel.Kernels;
 import io.arraylane.lowering.BatchProgram;
 import io.arraylane.lowering.Lowering;
 import io.arraylane.lowering.RowPlacement;
@@ -103,14 +104,14 @@ class LambdaPropertyTest {
       String sql = lambda();
       Expression stock = bound(table, sql.replace("list_transform", "transform"));
       Expression ours = bound(table, sql);
-      Lowering lowering = Lowering.forBatches(ours, true);
+      Lowering lowering = Lowering.forBatches(ours, Kernels.FASTEST);
       assertThat(lowering).as(sql).isInstanceOf(Lowering.Lowered.class);
       assertThat(((Lowering.Lowered) lowering).inputs())
           .as(sql)
           .allMatch(BoundReference.class::isInstance);
       ValueVector results =
-          new BatchProgram(ours, true).evaluate(batch, Selection.range(0, rows.size()));
-      Expression byRow = RowPlacement.inside(ours, true);
+          new BatchProgram(ours, Kernels.FASTEST).evaluate(batch, Selection.range(0, rows.size()));
+      Expression byRow = RowPlacement.inside(ours, Kernels.FASTEST);
       assertThat(byRow.toString()).startsWith("vectorized(");
       for (int row = 0; row < rows.size(); row++) {
         InternalRow input = rows.get(row);

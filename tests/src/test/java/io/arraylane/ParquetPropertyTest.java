@@ -2,7 +2,7 @@ package io.arraylane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.arraylane.compat.Settings;
+import io.arraylane.config.Settings;
 import io.arraylane.testing.DuckDb;
 import io.arraylane.testing.ListFiles;
 import io.arraylane.testing.Plans;

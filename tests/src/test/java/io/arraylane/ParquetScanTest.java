@@ -3,7 +3,7 @@ package io.arraylane;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.arraylane.compat.Settings;
+import io.arraylane.config.Settings;
 import io.arraylane.testing.OpenFiles;
 import io.arraylane.testing.Plans;
 import io.arraylane.testing.TestSpark;

@@ -2,11 +2,11 @@ package io.arraylane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Trees;
-import io.arraylane.expression.FunctionCatalogue;
-import io.arraylane.expression.FunctionDefinition;
-import io.arraylane.expression.SizeCheck;
+import io.arraylane.function.FunctionCatalogue;
+import io.arraylane.function.FunctionDefinition;
+import io.arraylane.function.SizeCheck;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
 import io.arraylane.testing.TestSpark;
 import io.arraylane.type.Sizes;
 import java.util.Arrays;

@@ -2,7 +2,7 @@ package io.arraylane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.arraylane.compat.Scala;
+import io.arraylane.interop.Scala;
 import io.arraylane.testing.TestSpark;
 import java.io.IOException;
 import java.net.URI;

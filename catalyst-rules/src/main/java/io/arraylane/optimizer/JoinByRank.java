@@ -1,20 +1,22 @@
 package io.arraylane.optimizer;
 
-import io.arraylane.compat.Errors;
-import io.arraylane.compat.NearestBy;
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Settings;
-import io.arraylane.compat.Singletons;
-import io.arraylane.compat.Trees;
-import io.arraylane.expression.NearestCondition;
-import io.arraylane.expression.PairScore;
+import io.arraylane.config.Settings;
+import io.arraylane.function.NearestCondition;
+import io.arraylane.function.PairScore;
+import io.arraylane.interop.Errors;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Singletons;
+import io.arraylane.interop.Trees;
 import io.arraylane.plan.NearestJoin;
 import io.arraylane.plan.Search;
 import io.arraylane.search.Ranking;
+import io.arraylane.shim.NearestBy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNaN;
+import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.SubExprUtils;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.JoinType;
@@ -85,7 +87,9 @@ public final class JoinByRank {
             .orElseThrow(
                 () ->
                     refusal("the score must be deterministic, and take one vector from each side"));
-    Ranking ranking = Ranking.best(nearest.k(), vectors.score().operator().isSimilarity());
+    // Spark's own functions give NaN where ours give NULL.
+    others.add(new Not(new IsNaN(vectors.call())));
+    Ranking ranking = Ranking.best(nearest.k(), vectors.score().metric().isSimilarity());
     return NearestJoin.replacing(
         join, Search.best(vectors.score(), ranking, isOuter(join.joinType())), vectors, others);
   }

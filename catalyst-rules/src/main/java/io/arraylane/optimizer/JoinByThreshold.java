@@ -1,8 +1,8 @@
 package io.arraylane.optimizer;
 
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Settings;
-import io.arraylane.expression.PairScore;
+import io.arraylane.config.Settings;
+import io.arraylane.function.PairScore;
+import io.arraylane.interop.Scala;
 import io.arraylane.plan.NearestJoin;
 import io.arraylane.plan.Search;
 import io.arraylane.search.Ranking;

@@ -1,8 +1,8 @@
 package io.arraylane.optimizer;
 
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Trees;
-import io.arraylane.expression.FunctionCatalogue;
+import io.arraylane.function.FunctionCatalogue;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Alias;

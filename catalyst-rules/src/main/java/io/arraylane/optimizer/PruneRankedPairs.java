@@ -1,9 +1,9 @@
 package io.arraylane.optimizer;
 
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Settings;
-import io.arraylane.compat.Trees;
-import io.arraylane.expression.PairScore;
+import io.arraylane.config.Settings;
+import io.arraylane.function.PairScore;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
 import io.arraylane.plan.NearestJoin;
 import io.arraylane.plan.Rankings;
 import io.arraylane.plan.Search;

@@ -1,7 +1,7 @@
 package io.arraylane.optimizer;
 
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Trees;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
 import io.arraylane.plan.NearestJoin;
 import java.util.Map;
 import java.util.Optional;

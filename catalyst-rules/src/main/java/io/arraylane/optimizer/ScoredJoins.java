@@ -1,7 +1,7 @@
 package io.arraylane.optimizer;
 
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Trees;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.OuterReference;

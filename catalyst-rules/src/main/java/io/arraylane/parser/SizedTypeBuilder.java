@@ -1,8 +1,8 @@
 package io.arraylane.parser;
 
-import io.arraylane.compat.Errors;
-import io.arraylane.compat.Scala;
-import io.arraylane.expression.SizeCheck;
+import io.arraylane.function.SizeCheck;
+import io.arraylane.interop.Errors;
+import io.arraylane.interop.Scala;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Sizes;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.arraylane.parser;
 
-import io.arraylane.compat.Errors;
-import io.arraylane.compat.Parsers;
-import io.arraylane.compat.Scala;
+import io.arraylane.interop.Errors;
+import io.arraylane.interop.Scala;
+import io.arraylane.shim.Parsers;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;

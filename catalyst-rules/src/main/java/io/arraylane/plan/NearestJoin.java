@@ -1,10 +1,10 @@
 package io.arraylane.plan;
 
-import io.arraylane.compat.LogicalNode;
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Trees;
-import io.arraylane.expression.Lambdas;
-import io.arraylane.expression.PairScore;
+import io.arraylane.function.Lambdas;
+import io.arraylane.function.PairScore;
+import io.arraylane.interop.LogicalNode;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;

@@ -1,6 +1,6 @@
 package io.arraylane.plan;
 
-import io.arraylane.compat.Singletons;
+import io.arraylane.interop.Singletons;
 import io.arraylane.search.Ranking;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 

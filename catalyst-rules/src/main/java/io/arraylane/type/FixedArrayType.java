@@ -1,6 +1,6 @@
 package io.arraylane.type;
 
-import io.arraylane.compat.Errors;
+import io.arraylane.interop.Errors;
 import java.math.BigInteger;
 import java.util.Objects;
 import java.util.OptionalInt;

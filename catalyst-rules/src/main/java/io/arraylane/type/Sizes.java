@@ -1,6 +1,6 @@
 package io.arraylane.type;
 
-import io.arraylane.compat.Errors;
+import io.arraylane.interop.Errors;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

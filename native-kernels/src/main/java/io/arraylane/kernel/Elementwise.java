@@ -16,15 +16,6 @@ public abstract sealed class Elementwise permits ScalarElementwise, SimdElementw
     SQRT
   }
 
-  private static final class Chosen {
-    static final Elementwise SCALAR = new ScalarElementwise();
-    static final Elementwise BEST = Simd.loadOr(Elementwise.class, SCALAR);
-  }
-
-  public static Elementwise choose(boolean simd) {
-    return simd ? Chosen.BEST : Chosen.SCALAR;
-  }
-
   /** Writes {@code out[0, size)}, where {@code size} is at least 1. */
   public abstract void apply(
       Operator operator,

@@ -7,7 +7,7 @@ package io.arraylane.kernel;
 public final class FloatGeometry {
   // A term loses at most 1e-45 to underflow, which is nothing beside a sum of this size.
   private static final double SMALLEST_TRUSTED = 1e-29;
-  private static final Reductions WIDE = Reductions.choose(false);
+  private static final Reductions WIDE = Kernels.SCALAR.reductions();
 
   private FloatGeometry() {}
 

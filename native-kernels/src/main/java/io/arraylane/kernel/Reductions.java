@@ -6,18 +6,8 @@ package io.arraylane.kernel;
  */
 public abstract sealed class Reductions permits ScalarReductions, SimdReductions {
   // The narrowest SIMD keeps 16 float sums, so none takes over 64 terms of a block, and its
-  // rounding
-  // stays under 4e-6 of their magnitudes. Blocks are added pairwise in double.
+  // rounding stays under 4e-6 of their magnitudes. Blocks are added pairwise in double.
   private static final int BLOCK = 1024;
-
-  private static final class Chosen {
-    static final Reductions SCALAR = new ScalarReductions();
-    static final Reductions BEST = Simd.loadOr(Reductions.class, SCALAR);
-  }
-
-  public static Reductions choose(boolean simd) {
-    return simd ? Chosen.BEST : Chosen.SCALAR;
-  }
 
   public final double dot(float[] a, int aFrom, float[] b, int bFrom, int size) {
     if (size <= BLOCK) {
@@ -51,6 +41,33 @@ public abstract sealed class Reductions permits ScalarReductions, SimdReductions
     int head = head(size);
     return squaredDistance(a, aFrom, b, bFrom, head)
         + squaredDistance(a, aFrom + head, b, bFrom + head, size - head);
+  }
+
+  /** Exact, as is {@link #squaredDistance(byte[], int, byte[], int, int)}. */
+  public final long dot(byte[] a, int aFrom, byte[] b, int bFrom, int size) {
+    long sum = 0;
+    for (int start = 0; start < size; start += BLOCK) {
+      // A block's sum fits an int, which is quicker to add to.
+      int block = 0;
+      for (int i = start, end = Math.min(size, start + BLOCK); i < end; i++) {
+        block += a[aFrom + i] * b[bFrom + i];
+      }
+      sum += block;
+    }
+    return sum;
+  }
+
+  public final long squaredDistance(byte[] a, int aFrom, byte[] b, int bFrom, int size) {
+    long sum = 0;
+    for (int start = 0; start < size; start += BLOCK) {
+      int block = 0;
+      for (int i = start, end = Math.min(size, start + BLOCK); i < end; i++) {
+        int gap = a[aFrom + i] - b[bFrom + i];
+        block += gap * gap;
+      }
+      sum += block;
+    }
+    return sum;
   }
 
   /** About half, in whole blocks, so that only the last block has a tail. */

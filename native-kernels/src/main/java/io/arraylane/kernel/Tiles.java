@@ -15,15 +15,6 @@ public abstract sealed class Tiles permits ScalarTiles, SimdTiles {
   // This many elements of a panel stay in the first-level cache while the rows pass.
   private static final int DEPTH = 256;
 
-  private static final class Chosen {
-    static final Tiles SCALAR = new ScalarTiles();
-    static final Tiles BEST = Simd.loadOr(Tiles.class, SCALAR);
-  }
-
-  public static Tiles choose(boolean simd) {
-    return simd ? Chosen.BEST : Chosen.SCALAR;
-  }
-
   /** The most by which a product is off, as a share of the sum of its terms' magnitudes. */
   public static double relativeError(int size) {
     int roundings = Math.min(size, DEPTH) + size / DEPTH + 2;

@@ -1,12 +1,12 @@
 package io.arraylane.lambda;
 
-import io.arraylane.function.BatchFunction;
+import io.arraylane.eval.BatchFunction;
 import io.arraylane.vector.ValueType;
 import io.arraylane.vector.ValueVector;
 import java.util.List;
 
 /**
- * An expression over whole vectors. {@code x -> x + a} is {@code Scalar(add, [Parameter(0),
+ * An expression over whole vectors. {@code x -> x + a} is {@code Call(add, [Parameter(0),
  * Capture(0)])}. An expression of a batch's rows is a body too, whose parameters are columns.
  */
 public sealed interface LambdaBody {
@@ -18,7 +18,7 @@ public sealed interface LambdaBody {
   /** Whether this body, not a lambda inside it, reads the parameter. */
   default boolean uses(int parameter) {
     return (this instanceof Parameter own && own.index() == parameter)
-        || (this instanceof Scalar call
+        || (this instanceof Call call
             && call.arguments().stream().anyMatch(argument -> argument.uses(parameter)));
   }
 
@@ -39,8 +39,8 @@ public sealed interface LambdaBody {
   }
 
   /** A call. A nested lambda is a call of {@link ListTransformFunction}. */
-  record Scalar(BatchFunction function, List<LambdaBody> arguments) implements LambdaBody {
-    public Scalar(BatchFunction function, LambdaBody... arguments) {
+  record Call(BatchFunction function, List<LambdaBody> arguments) implements LambdaBody {
+    public Call(BatchFunction function, LambdaBody... arguments) {
       this(function, List.of(arguments));
     }
 

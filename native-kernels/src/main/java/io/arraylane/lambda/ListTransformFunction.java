@@ -1,9 +1,9 @@
 package io.arraylane.lambda;
 
-import io.arraylane.function.BatchFunction;
-import io.arraylane.function.OversizedBatch;
-import io.arraylane.function.RowStates;
-import io.arraylane.function.Stride;
+import io.arraylane.eval.BatchFunction;
+import io.arraylane.eval.OversizedBatch;
+import io.arraylane.eval.RowStates;
+import io.arraylane.eval.Stride;
 import io.arraylane.vector.Buffer;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FixedSizeListVector;

@@ -26,14 +26,14 @@ public final class BlockSearch<T> {
 
   private final PairScorer scorer;
   private final Ranking ranking;
-  private final VectorBlock lefts;
+  private final EmbeddingBlock lefts;
   private final Rows<T> rows;
   private final PairSieve sieve;
   private final PairSieve.Receiver receiver = this::consider;
   private final List<BestMatches<T>> best = new ArrayList<>();
 
   private List<Match<T>> unranked = new ArrayList<>();
-  private VectorBlock rights;
+  private EmbeddingBlock rights;
   private int nextPanel;
   private long surplus;
   private long pairs;
@@ -43,7 +43,7 @@ public final class BlockSearch<T> {
    * @param bound {@code rows} accepts no score that ranks below this
    */
   public BlockSearch(
-      Measure measure, Ranking ranking, double bound, VectorBlock lefts, Rows<T> rows) {
+      Measure measure, Ranking ranking, double bound, EmbeddingBlock lefts, Rows<T> rows) {
     this.scorer = measure.scorer();
     this.ranking = ranking;
     this.lefts = lefts;
@@ -64,7 +64,7 @@ public final class BlockSearch<T> {
   }
 
   /** Starts on the next right block, which must not change until its last step. */
-  public void load(VectorBlock block) {
+  public void load(EmbeddingBlock block) {
     rights = block;
     sieve.load(block);
     nextPanel = 0;

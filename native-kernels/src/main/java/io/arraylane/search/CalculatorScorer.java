@@ -1,6 +1,6 @@
 package io.arraylane.search;
 
-import io.arraylane.function.VectorCalculator;
+import io.arraylane.function.metric.EmbeddingCalculator;
 import io.arraylane.vector.Primitive;
 import io.arraylane.vector.Validity;
 
@@ -14,16 +14,16 @@ public final class CalculatorScorer implements PairScorer {
     RuntimeException of(int leftSize, int rightSize);
   }
 
-  private final VectorCalculator calculator;
+  private final EmbeddingCalculator calculator;
   private final SizeError sizeError;
 
-  public CalculatorScorer(VectorCalculator calculator, SizeError sizeError) {
+  public CalculatorScorer(EmbeddingCalculator calculator, SizeError sizeError) {
     this.calculator = calculator;
     this.sizeError = sizeError;
   }
 
   @Override
-  public Double score(VectorBlock lefts, int left, VectorBlock rights, int right) {
+  public Double score(EmbeddingBlock lefts, int left, EmbeddingBlock rights, int right) {
     lefts.load(left, calculator.slot(0));
     rights.load(right, calculator.slot(1));
     byte state = calculator.calculate();

@@ -1,12 +1,13 @@
 package io.arraylane.search;
 
-import io.arraylane.function.VectorCalculator;
-import io.arraylane.function.VectorOperator;
+import io.arraylane.function.metric.EmbeddingCalculator;
+import io.arraylane.function.metric.Metric;
+import io.arraylane.kernel.Kernels;
 
 /**
  * What a search scores pairs by.
  *
- * @param operator what the scorer computes, up to rounding
- * @param requiredSize the size that the scorer demands, or {@link VectorCalculator#ANY_SIZE}
+ * @param metric what the scorer computes, up to rounding
+ * @param requiredSize the size that the scorer demands, or {@link EmbeddingCalculator#ANY_SIZE}
  */
-public record Measure(VectorOperator operator, int requiredSize, PairScorer scorer, boolean simd) {}
+public record Measure(Metric metric, int requiredSize, PairScorer scorer, Kernels kernels) {}

@@ -3,7 +3,7 @@ package io.arraylane.search;
 /** The user's own function, which has the last word on every pair that a search returns. */
 public interface PairScorer {
   /** The score of two vectors that are not NULL, or null. Throws if their sizes are wrong. */
-  Double score(VectorBlock lefts, int left, VectorBlock rights, int right);
+  Double score(EmbeddingBlock lefts, int left, EmbeddingBlock rights, int right);
 
   /** The most by which a sum is off, as a share of the sum of its terms' magnitudes. */
   double relativeError(int size);
@@ -14,7 +14,7 @@ public interface PairScorer {
     return new PairScorer() {
       @Override
       @SuppressWarnings("ArgumentSelectionDefectChecker")
-      public Double score(VectorBlock lefts, int left, VectorBlock rights, int right) {
+      public Double score(EmbeddingBlock lefts, int left, EmbeddingBlock rights, int right) {
         return inOrder.score(rights, right, lefts, left);
       }
 

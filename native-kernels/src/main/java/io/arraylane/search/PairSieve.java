@@ -1,7 +1,6 @@
 package io.arraylane.search;
 
-import io.arraylane.function.VectorCalculator;
-import io.arraylane.kernel.Reductions;
+import io.arraylane.function.metric.EmbeddingCalculator;
 import io.arraylane.kernel.Tiles;
 import io.arraylane.vector.Buffer;
 import java.util.Arrays;
@@ -27,9 +26,9 @@ final class PairSieve {
 
   private final Tiles tiles;
   private final int width;
-  private final VectorBlock lefts;
+  private final EmbeddingBlock lefts;
   private final boolean dropsNulls;
-  private final Embedding embedding;
+  private final ScoreBound embedding;
   private final int size;
   private final Panel[] panels;
   private final Buffer rowBuffer = new Buffer();
@@ -42,22 +41,25 @@ final class PairSieve {
   private float[] offsets;
   private int count;
 
-  PairSieve(Measure measure, Ranking ranking, VectorBlock lefts) {
+  PairSieve(Measure measure, Ranking ranking, EmbeddingBlock lefts) {
     this.lefts = lefts;
-    tiles = Tiles.choose(measure.simd());
+    tiles = measure.kernels().tiles();
     width = tiles.width();
     dropsNulls = ranking.nulls() == Ranking.Nulls.DROPPED;
-    size = lefts.count() <= FEW_LEFT_ROWS ? 0 : commonSize(measure.requiredSize());
+    size =
+        lefts.count() <= FEW_LEFT_ROWS || measure.metric().bound().isEmpty()
+            ? 0
+            : commonSize(measure.requiredSize());
     embedding =
         size == 0
             ? null
-            : new Embedding(
-                measure.operator(),
+            : new ScoreBound(
+                measure.metric(),
                 ranking.largestFirst(),
                 lefts,
                 size,
                 measure.scorer().relativeError(size),
-                Reductions.choose(measure.simd()));
+                measure.kernels().reductions());
     panels = new Panel[(lefts.count() + width - 1) / width];
     Arrays.setAll(panels, this::newPanel);
   }
@@ -69,7 +71,7 @@ final class PairSieve {
     if (sizes.length == 0 || Arrays.stream(sizes).anyMatch(other -> other != sizes[0])) {
       return 0;
     }
-    return requiredSize == VectorCalculator.ANY_SIZE || requiredSize == sizes[0] ? sizes[0] : 0;
+    return requiredSize == EmbeddingCalculator.ANY_SIZE || requiredSize == sizes[0] ? sizes[0] : 0;
   }
 
   private Panel newPanel(int index) {
@@ -113,7 +115,7 @@ final class PairSieve {
     }
   }
 
-  void load(VectorBlock rights) {
+  void load(EmbeddingBlock rights) {
     count = rights.count();
     rows = rowBuffer.floats(Tiles.padded(count) * size);
     norms = normBuffer.floats(count);

@@ -13,8 +13,8 @@ class ElementwiseTest {
     Double.NaN, Double.POSITIVE_INFINITY, -0.0, 0, 3e38, 1e-44
   };
 
-  private final Elementwise simd = Elementwise.choose(true);
-  private final Elementwise scalar = Elementwise.choose(false);
+  private final Elementwise simd = Kernels.FASTEST.elementwise();
+  private final Elementwise scalar = Kernels.SCALAR.elementwise();
   private final Random random = new Random(1);
 
   @ParameterizedTest

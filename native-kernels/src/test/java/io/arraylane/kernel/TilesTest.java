@@ -6,16 +6,16 @@ import static org.assertj.core.api.Assertions.within;
 import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class TilesTest {
   private final Random random = new Random(1);
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void productsStayWithinTheStatedError(boolean simd) {
-    Tiles tiles = Tiles.choose(simd);
-    assertThat(tiles instanceof ScalarTiles).isEqualTo(!simd);
+  @EnumSource(Kernels.class)
+  void productsStayWithinTheStatedError(Kernels kernels) {
+    Tiles tiles = kernels.tiles();
+    assertThat(tiles instanceof ScalarTiles).isEqualTo(kernels == Kernels.SCALAR);
     int width = tiles.width();
     for (int size : new int[] {1, 3, 17, 255, 256, 257, 768, 5_000}) {
       for (int count : new int[] {1, 6, 7}) {
@@ -39,9 +39,9 @@ class TilesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void findsTheRowThatReachesABarInAnyLane(boolean simd) {
-    Tiles tiles = Tiles.choose(simd);
+  @EnumSource(Kernels.class)
+  void findsTheRowThatReachesABarInAnyLane(Kernels kernels) {
+    Tiles tiles = kernels.tiles();
     int width = tiles.width();
     float[] norms = {1, 1, 2, 1};
     float[] offsets = {0, Float.NaN, 1, Float.POSITIVE_INFINITY};

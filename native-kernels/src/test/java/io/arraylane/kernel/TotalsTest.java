@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class TotalsTest {
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void addsAsJavaDoesAroundEveryLaneBoundary(boolean simd) {
-    Totals kernel = Totals.choose(simd);
-    assertThat(kernel instanceof ScalarTotals).isEqualTo(!simd);
+  @EnumSource(Kernels.class)
+  void addsAsJavaDoesAroundEveryLaneBoundary(Kernels kernels) {
+    Totals kernel = kernels.totals();
+    assertThat(kernel instanceof ScalarTotals).isEqualTo(kernels == Kernels.SCALAR);
     Random random = new Random(1);
     for (int size = 0; size < 40; size++) {
       double[] doubles = random.doubles(size + 5L).toArray();

@@ -3,16 +3,17 @@ package io.arraylane.lambda;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.arraylane.function.BatchFunction;
-import io.arraylane.function.ConstantValue;
-import io.arraylane.function.Division;
-import io.arraylane.function.IntegerArithmetic;
-import io.arraylane.function.ListSize;
-import io.arraylane.function.OversizedBatch;
+import io.arraylane.eval.BatchFunction;
+import io.arraylane.eval.ConstantValue;
+import io.arraylane.eval.OversizedBatch;
+import io.arraylane.function.list.ListSize;
+import io.arraylane.function.scalar.Division;
+import io.arraylane.function.scalar.IntegerArithmetic;
 import io.arraylane.kernel.Elementwise;
+import io.arraylane.kernel.Kernels;
+import io.arraylane.lambda.LambdaBody.Call;
 import io.arraylane.lambda.LambdaBody.Capture;
 import io.arraylane.lambda.LambdaBody.Parameter;
-import io.arraylane.lambda.LambdaBody.Scalar;
 import io.arraylane.vector.Buffer;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FixedSizeListVector;
@@ -90,10 +91,12 @@ class ListTransformFunctionTest {
   void anElementUnderANullRowNeverReachesTheBody(Layout layout) {
     SequenceVector lists = lists(layout, new int[][] {{1}, {0}, {4}});
     List<String> seen = new ArrayList<>();
-    LambdaBody eight = new Scalar(new ConstantValue(INT, () -> ints(8)));
+    LambdaBody eight = new Call(new ConstantValue(INT, () -> ints(8)));
     LambdaBody body =
-        new Scalar(
-            new Division(false, Primitive.INT, true, true), eight, new Scalar(spy(seen), ELEMENT));
+        new Call(
+            new Division(false, Primitive.INT, true, Kernels.FASTEST),
+            eight,
+            new Call(spy(seen), ELEMENT));
     assertThat(
             transform(
                 body,
@@ -114,7 +117,7 @@ class ListTransformFunctionTest {
             0,
             3,
             Validity.ALL_VALID);
-    assertThat(transform(add(new Scalar(spy(seen), ELEMENT), CAPTURE), views, ints(10, 20, 30)))
+    assertThat(transform(add(new Call(spy(seen), ELEMENT), CAPTURE), views, ints(10, 20, 30)))
         .isEqualTo("[[12, 13], [24], [31, 32]]");
     assertThat(seen).containsExactly("[2, 3, 4, 1, 2]");
   }
@@ -125,7 +128,7 @@ class ListTransformFunctionTest {
     SequenceVector lists = lists(layout, new int[][] {{1, 2}, {3, 4}});
     LambdaBody inner = add(add(ELEMENT, CAPTURE), new Capture(1, INT));
     LambdaBody outer =
-        new Scalar(
+        new Call(
             new ListTransformFunction(1, 2, inner, () -> {}),
             new Capture(0, INT.list()),
             ELEMENT,
@@ -139,7 +142,7 @@ class ListTransformFunctionTest {
     SequenceVector lists =
         new FixedSizeListVector(ints(new int[2 * 1536]), 1536, 2, Validity.ALL_VALID);
     LambdaBody outer =
-        new Scalar(new ListTransformFunction(1, 0, ELEMENT, () -> {}), new Capture(0, INT.list()));
+        new Call(new ListTransformFunction(1, 0, ELEMENT, () -> {}), new Capture(0, INT.list()));
     BatchFunction square = new ListTransformFunction(1, 1, outer, () -> {});
     assertThatThrownBy(() -> square.apply(2, lists, lists)).isInstanceOf(OversizedBatch.class);
     SequenceVector one = (SequenceVector) square.apply(1, lists.slice(0, 1), lists.slice(0, 1));
@@ -192,7 +195,7 @@ class ListTransformFunctionTest {
   }
 
   private static LambdaBody add(LambdaBody a, LambdaBody b) {
-    return new Scalar(
+    return new Call(
         new IntegerArithmetic(Elementwise.Operator.ADD, Primitive.INT, Validity.FAILED), a, b);
   }
 

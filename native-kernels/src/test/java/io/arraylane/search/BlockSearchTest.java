@@ -3,8 +3,12 @@ package io.arraylane.search;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.arraylane.function.VectorCalculator;
-import io.arraylane.function.VectorOperator;
+import io.arraylane.function.metric.Cosine;
+import io.arraylane.function.metric.EmbeddingCalculator;
+import io.arraylane.function.metric.EuclideanDistance;
+import io.arraylane.function.metric.InnerProduct;
+import io.arraylane.function.metric.Metric;
+import io.arraylane.kernel.Kernels;
 import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;
 import io.arraylane.vector.Validity;
@@ -22,13 +26,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The search against scoring and sorting every pair. */
 class BlockSearchTest {
-  private static final List<VectorOperator> OPERATORS =
+  private static final List<Metric> OPERATORS =
       List.of(
-          VectorOperator.INNER_PRODUCT,
-          VectorOperator.NEGATIVE_INNER_PRODUCT,
-          VectorOperator.DISTANCE,
-          VectorOperator.COSINE_SIMILARITY,
-          VectorOperator.COSINE_DISTANCE);
+          new InnerProduct(false),
+          new InnerProduct(true),
+          new EuclideanDistance(),
+          new Cosine(false),
+          new Cosine(true));
   private static final double[] SCALES = {1, 1, 1e-8, 1e-22, 1e-41, 1e8, 1e14, 3e37, 1e-170, 1e170};
   private static final double[] ODDITIES = {Double.NaN, Double.POSITIVE_INFINITY, 1e30, -0.0};
 
@@ -37,14 +41,19 @@ class BlockSearchTest {
     for (int seed = 0; seed < 1500; seed++) {
       Random random = new Random(seed * 7919L);
       Primitive precision = random.nextBoolean() ? Primitive.FLOAT : Primitive.DOUBLE;
-      Measure measure = measure(OPERATORS.get(seed % 5), precision, random.nextInt(4) > 0);
+      Measure measure =
+          measure(
+              OPERATORS.get(seed % 5),
+              precision,
+              random.nextInt(4) > 0 ? Kernels.FASTEST : Kernels.SCALAR);
       Ranking.Nulls nulls = List.of(Ranking.Nulls.values()).get(random.nextInt(3));
       int k = new int[] {Ranking.ALL, 1, 3, 100}[random.nextInt(4)];
       Ranking ranking = new Ranking(random.nextBoolean(), nulls, k, random.nextBoolean());
       Supplier<double[]> vectors = awkwardVectors(random);
-      VectorBlock lefts = block(precision, Stream.generate(vectors).limit(random.nextInt(20) + 1));
+      EmbeddingBlock lefts =
+          block(precision, Stream.generate(vectors).limit(random.nextInt(20) + 1));
       List<double[]> rights = Stream.generate(vectors).limit(random.nextInt(60) + 1).toList();
-      VectorBlock all = block(precision, rights.stream());
+      EmbeddingBlock all = block(precision, rights.stream());
       // A bound that is one pair's very score shows whether the margin is wide enough.
       Double some = score(measure, lefts, 0, all, 0);
       boolean bounded = some != null && !some.isNaN() && nulls == Ranking.Nulls.DROPPED;
@@ -83,8 +92,8 @@ class BlockSearchTest {
   void scoresFewPairsExactlyEvenFarFromTheOrigin(double origin) {
     Random random = new Random(1);
     Supplier<double[]> vectors = () -> random.doubles(24, origin - 1, origin + 1).toArray();
-    Measure measure = measure(VectorOperator.DISTANCE, Primitive.FLOAT, true);
-    VectorBlock lefts = block(Primitive.FLOAT, Stream.generate(vectors).limit(50));
+    Measure measure = measure(new EuclideanDistance(), Primitive.FLOAT, Kernels.FASTEST);
+    EmbeddingBlock lefts = block(Primitive.FLOAT, Stream.generate(vectors).limit(50));
     Ranking ranking = Ranking.best(2, false);
     Driver driver = new Driver(measure, ranking, ranking.worstScore(), Long.MAX_VALUE, lefts);
     assertThat(driver.run(Stream.generate(vectors).limit(2000).toList(), 100, false)).hasSize(100);
@@ -94,8 +103,8 @@ class BlockSearchTest {
 
   @Test
   void aWrongSizeIsNeverDiscardedUnseen() {
-    Measure measure = measure(VectorOperator.DISTANCE, Primitive.FLOAT, true);
-    VectorBlock lefts = block(Primitive.FLOAT, Stream.generate(() -> new double[2]).limit(5));
+    Measure measure = measure(new EuclideanDistance(), Primitive.FLOAT, Kernels.FASTEST);
+    EmbeddingBlock lefts = block(Primitive.FLOAT, Stream.generate(() -> new double[2]).limit(5));
     Driver driver = new Driver(measure, Ranking.best(1, false), 1, Long.MAX_VALUE, lefts);
     List<double[]> rights = List.of(new double[2], new double[2], new double[] {9, 9, 9});
     assertThatThrownBy(() -> driver.run(rights, 10, false)).hasMessage("2 and 3");
@@ -120,7 +129,7 @@ class BlockSearchTest {
     private final Primitive precision;
     private int first;
 
-    Driver(Measure measure, Ranking ranking, double bound, long limit, VectorBlock lefts) {
+    Driver(Measure measure, Ranking ranking, double bound, long limit, EmbeddingBlock lefts) {
       this.ranking = ranking;
       this.limit = limit;
       precision = lefts.precision();
@@ -195,8 +204,8 @@ class BlockSearchTest {
     };
   }
 
-  private static VectorBlock block(Primitive precision, Stream<double[]> vectors) {
-    VectorBlock block = new VectorBlock(precision);
+  private static EmbeddingBlock block(Primitive precision, Stream<double[]> vectors) {
+    EmbeddingBlock block = new EmbeddingBlock(precision);
     vectors.forEach(
         values -> {
           if (values == null) {
@@ -210,17 +219,17 @@ class BlockSearchTest {
     return block;
   }
 
-  private static Measure measure(VectorOperator operator, Primitive precision, boolean simd) {
-    int size = VectorCalculator.ANY_SIZE;
+  private static Measure measure(Metric operator, Primitive precision, Kernels kernels) {
+    int size = EmbeddingCalculator.ANY_SIZE;
     PairScorer scorer =
         new CalculatorScorer(
-            new VectorCalculator(operator, precision, size, simd),
+            new EmbeddingCalculator(operator, precision, size, kernels),
             (left, right) -> new IllegalArgumentException(left + " and " + right));
-    return new Measure(operator, size, scorer, simd);
+    return new Measure(operator, size, scorer, kernels);
   }
 
   private static Double score(
-      Measure measure, VectorBlock lefts, int left, VectorBlock rights, int right) {
+      Measure measure, EmbeddingBlock lefts, int left, EmbeddingBlock rights, int right) {
     return lefts.isNull(left) || rights.isNull(right)
         ? null
         : measure.scorer().score(lefts, left, rights, right);

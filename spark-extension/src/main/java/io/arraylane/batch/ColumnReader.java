@@ -1,7 +1,7 @@
 package io.arraylane.batch;
 
-import io.arraylane.compat.HeapArrays;
-import io.arraylane.expression.CoreBacked;
+import io.arraylane.function.CoreBacked;
+import io.arraylane.shim.HeapArrays;
 import io.arraylane.type.Primitives;
 import io.arraylane.vector.Buffer;
 import io.arraylane.vector.ConstantVector;

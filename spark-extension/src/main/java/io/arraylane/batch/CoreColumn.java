@@ -1,6 +1,6 @@
 package io.arraylane.batch;
 
-import io.arraylane.expression.CoreBacked;
+import io.arraylane.function.CoreBacked;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;

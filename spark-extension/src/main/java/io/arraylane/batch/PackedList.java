@@ -1,7 +1,7 @@
 package io.arraylane.batch;
 
-import io.arraylane.expression.ElementReader;
-import io.arraylane.expression.StrictExpression;
+import io.arraylane.function.ElementReader;
+import io.arraylane.interop.StrictExpression;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.ArrayType;

@@ -1,6 +1,6 @@
 package io.arraylane.batch;
 
-import io.arraylane.expression.ElementReader;
+import io.arraylane.function.ElementReader;
 import io.arraylane.type.Primitives;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FixedSizeListVector;

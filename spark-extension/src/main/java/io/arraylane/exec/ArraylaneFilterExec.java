@@ -1,8 +1,8 @@
 package io.arraylane.exec;
 
 import io.arraylane.batch.SelectedColumn;
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Trees;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
 import io.arraylane.lowering.BatchProgram;
 import io.arraylane.vector.Buffer;
 import io.arraylane.vector.ConstantVector;
@@ -42,7 +42,8 @@ public final class ArraylaneFilterExec extends BatchOperator {
   StepFactory steps() {
     List<Expression> tests =
         inSparksOrder().stream().map(each -> Trees.bind(each, child.output())).toList();
-    return simd -> new Step(tests.stream().map(each -> new BatchProgram(each, simd)).toList());
+    return kernels ->
+        new Step(tests.stream().map(each -> new BatchProgram(each, kernels)).toList());
   }
 
   /**

@@ -3,8 +3,9 @@ package io.arraylane.exec;
 import io.arraylane.batch.BorrowedBatch;
 import io.arraylane.batch.FailingColumn;
 import io.arraylane.batch.SelectedColumn;
-import io.arraylane.compat.Trees;
-import io.arraylane.expression.Lambdas;
+import io.arraylane.function.Lambdas;
+import io.arraylane.interop.Trees;
+import io.arraylane.kernel.Kernels;
 import io.arraylane.lowering.BatchProgram;
 import io.arraylane.vector.Selection;
 import java.util.Arrays;
@@ -51,7 +52,7 @@ public final class ArraylaneProjectExec extends BatchOperator {
         Trees.expressions(projectList).stream()
             .map(each -> Trees.bind(Trees.unaliased(each), child.output()))
             .toList();
-    return simd -> new Step(outputs, simd);
+    return kernels -> new Step(outputs, kernels);
   }
 
   private static final class Step implements BatchStep {
@@ -60,7 +61,7 @@ public final class ArraylaneProjectExec extends BatchOperator {
     private final BatchProgram[] programs;
     private final int[] firstOfItsKind;
 
-    Step(List<Expression> outputs, boolean simd) {
+    Step(List<Expression> outputs, Kernels kernels) {
       this.outputs = outputs;
       List<Expression> kinds = outputs.stream().map(Lambdas::anonymous).toList();
       firstOfItsKind = kinds.stream().mapToInt(kinds::indexOf).toArray();
@@ -70,7 +71,7 @@ public final class ArraylaneProjectExec extends BatchOperator {
           i ->
               outputs.get(i) instanceof BoundReference || firstOfItsKind[i] < i
                   ? null
-                  : new BatchProgram(outputs.get(i), simd));
+                  : new BatchProgram(outputs.get(i), kernels));
     }
 
     @Override

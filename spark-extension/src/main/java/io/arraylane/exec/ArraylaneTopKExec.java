@@ -1,7 +1,7 @@
 package io.arraylane.exec;
 
 import io.arraylane.batch.SelectedColumn;
-import io.arraylane.compat.Trees;
+import io.arraylane.interop.Trees;
 import io.arraylane.lowering.BatchProgram;
 import io.arraylane.search.Cutoff;
 import io.arraylane.search.Ranking;
@@ -41,7 +41,7 @@ public final class ArraylaneTopKExec extends BatchOperator {
   StepFactory steps() {
     Expression boundKey = Trees.bind(key, child.output());
     Ranking order = ranking;
-    return simd -> new Step(new BatchProgram(boundKey, simd), order);
+    return kernels -> new Step(new BatchProgram(boundKey, kernels), order);
   }
 
   private static final class Step implements BatchStep {

@@ -1,9 +1,10 @@
 package io.arraylane.exec;
 
-import io.arraylane.compat.Partitions;
-import io.arraylane.compat.PlanNode;
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Settings;
+import io.arraylane.config.Settings;
+import io.arraylane.interop.Partitions;
+import io.arraylane.interop.PlanNode;
+import io.arraylane.interop.Scala;
+import io.arraylane.kernel.Kernels;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
@@ -27,7 +28,7 @@ public abstract class BatchOperator extends PlanNode {
 
   /** Makes a task's step. It is sent to the executors, so it must not hold the plan. */
   interface StepFactory extends Serializable {
-    BatchStep create(boolean simd);
+    BatchStep create(Kernels kernels);
   }
 
   final SparkPlan child;
@@ -94,12 +95,12 @@ public abstract class BatchOperator extends PlanNode {
     BatchMetrics metrics = batchMetrics();
     int[] lists = listColumns();
     int batchBytes = Settings.batchBytes();
-    boolean simd = Settings.simd();
+    Kernels kernels = Settings.kernels();
     return Partitions.map(
         child.executeColumnar(),
         ColumnarBatch.class,
         (partition, batches) ->
-            new SlicedBatches(batches, steps.create(simd), lists, batchBytes, metrics));
+            new SlicedBatches(batches, steps.create(kernels), lists, batchBytes, metrics));
   }
 
   private int[] listColumns() {

@@ -2,9 +2,9 @@ package io.arraylane.exec;
 
 import io.arraylane.batch.ColumnReader;
 import io.arraylane.batch.SelectedColumn;
-import io.arraylane.compat.Partitions;
-import io.arraylane.function.OversizedBatch;
-import io.arraylane.function.Stride;
+import io.arraylane.eval.OversizedBatch;
+import io.arraylane.eval.Stride;
+import io.arraylane.interop.Partitions;
 import io.arraylane.vector.Selection;
 import java.util.Iterator;
 import java.util.NoSuchElementException;

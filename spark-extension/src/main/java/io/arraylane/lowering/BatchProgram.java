@@ -2,9 +2,10 @@ package io.arraylane.lowering;
 
 import io.arraylane.batch.ColumnReader;
 import io.arraylane.batch.ValueCopier;
-import io.arraylane.compat.Errors;
-import io.arraylane.compat.Trees;
-import io.arraylane.function.OversizedBatch;
+import io.arraylane.eval.OversizedBatch;
+import io.arraylane.interop.Errors;
+import io.arraylane.interop.Trees;
+import io.arraylane.kernel.Kernels;
 import io.arraylane.lambda.LambdaBody;
 import io.arraylane.vector.Selection;
 import io.arraylane.vector.ValueVector;
@@ -27,8 +28,8 @@ public final class BatchProgram {
   private final List<BiFunction<ColumnarBatch, Selection, ValueVector>> inputs;
 
   /** For an expression that {@link Lowering#forBatches} accepts. */
-  public BatchProgram(Expression bound, boolean simd) {
-    Lowering.Lowered lowered = (Lowering.Lowered) Lowering.forBatches(bound, simd);
+  public BatchProgram(Expression bound, Kernels kernels) {
+    Lowering.Lowered lowered = (Lowering.Lowered) Lowering.forBatches(bound, kernels);
     expression = bound;
     body = lowered.body();
     inputs = lowered.inputs().stream().map(BatchProgram::input).toList();

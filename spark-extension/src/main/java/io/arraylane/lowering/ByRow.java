@@ -1,6 +1,6 @@
 package io.arraylane.lowering;
 
-import io.arraylane.expression.TransparentNode;
+import io.arraylane.interop.TransparentNode;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.DataType;

@@ -4,27 +4,28 @@ import static io.arraylane.vector.Validity.FAILED;
 import static io.arraylane.vector.Validity.NULL;
 import static io.arraylane.vector.Validity.VALID;
 
-import io.arraylane.expression.VectorFunction;
-import io.arraylane.function.BatchFunction;
-import io.arraylane.function.Choice;
-import io.arraylane.function.Comparison;
-import io.arraylane.function.Comparison.Relation;
-import io.arraylane.function.Connective;
-import io.arraylane.function.Division;
-import io.arraylane.function.DoubleMath;
-import io.arraylane.function.FailureAsNull;
-import io.arraylane.function.FloatingArithmetic;
-import io.arraylane.function.IntegerArithmetic;
-import io.arraylane.function.ListExtreme;
-import io.arraylane.function.ListSize;
-import io.arraylane.function.MakeList;
-import io.arraylane.function.NumericCast;
-import io.arraylane.function.Rounding;
-import io.arraylane.function.Subscript;
-import io.arraylane.function.ValuePredicate;
-import io.arraylane.function.VectorBatchFunction;
-import io.arraylane.function.WholeNumber;
+import io.arraylane.eval.BatchFunction;
+import io.arraylane.function.EmbeddingFunction;
+import io.arraylane.function.list.ListExtreme;
+import io.arraylane.function.list.ListSize;
+import io.arraylane.function.list.MakeList;
+import io.arraylane.function.list.Subscript;
+import io.arraylane.function.metric.EmbeddingBatchFunction;
+import io.arraylane.function.scalar.Choice;
+import io.arraylane.function.scalar.Comparison;
+import io.arraylane.function.scalar.Comparison.Relation;
+import io.arraylane.function.scalar.Connective;
+import io.arraylane.function.scalar.Division;
+import io.arraylane.function.scalar.DoubleMath;
+import io.arraylane.function.scalar.FailureAsNull;
+import io.arraylane.function.scalar.FloatingArithmetic;
+import io.arraylane.function.scalar.IntegerArithmetic;
+import io.arraylane.function.scalar.NumericCast;
+import io.arraylane.function.scalar.Rounding;
+import io.arraylane.function.scalar.ValuePredicate;
+import io.arraylane.function.scalar.WholeNumber;
 import io.arraylane.kernel.Elementwise.Operator;
+import io.arraylane.kernel.Kernels;
 import io.arraylane.vector.Primitive;
 import io.arraylane.vector.ValueType;
 import java.util.HashMap;
@@ -91,7 +92,7 @@ import org.apache.spark.sql.types.DoubleType;
  */
 final class Calls {
   /** A node whose arguments and result all have types of the core. */
-  private record Call<E extends Expression>(E node, ValueType type, boolean simd) {
+  private record Call<E extends Expression>(E node, ValueType type, Kernels kernels) {
     Primitive primitive() {
       return type.leaf();
     }
@@ -150,8 +151,8 @@ final class Calls {
     on(Greatest.class, call -> choice(Choice.Rule.GREATEST, call));
 
     on(
-        VectorFunction.class,
-        call -> new VectorBatchFunction(call.node().newCalculator(call.simd())));
+        EmbeddingFunction.class,
+        call -> new EmbeddingBatchFunction(call.node().newCalculator(call.kernels())));
     on(CreateArray.class, call -> new MakeList(call.type().element()));
     on(Size.class, call -> new ListSize());
     on(ArrayMax.class, call -> extreme(true, call));
@@ -175,8 +176,8 @@ final class Calls {
   }
 
   /** Nothing for a form of the node that the core lacks, such as a comparison of lists. */
-  static Optional<BatchFunction> of(Expression node, ValueType type, boolean simd) {
-    return Optional.ofNullable(TABLE.get(node.getClass()).apply(new Call<>(node, type, simd)));
+  static Optional<BatchFunction> of(Expression node, ValueType type, Kernels kernels) {
+    return Optional.ofNullable(TABLE.get(node.getClass()).apply(new Call<>(node, type, kernels)));
   }
 
   @SuppressWarnings("unchecked")
@@ -191,13 +192,16 @@ final class Calls {
 
   private static BatchFunction arithmetic(Operator operator, Call<?> call, byte onOverflow) {
     return call.primitive().isFloating()
-        ? new FloatingArithmetic(operator, call.primitive(), call.simd())
+        ? new FloatingArithmetic(operator, call.primitive(), call.kernels())
         : new IntegerArithmetic(operator, call.primitive(), onOverflow);
   }
 
   private static BatchFunction division(boolean remainder, Call<? extends BinaryArithmetic> call) {
     return new Division(
-        remainder, call.primitive(), call.node().evalMode().equals(EvalMode.ANSI()), call.simd());
+        remainder,
+        call.primitive(),
+        call.node().evalMode().equals(EvalMode.ANSI()),
+        call.kernels());
   }
 
   private static BatchFunction rounding(
@@ -228,6 +232,6 @@ final class Calls {
   }
 
   private static BatchFunction extreme(boolean largest, Call<?> call) {
-    return call.type().isList() ? null : new ListExtreme(largest, call.primitive(), call.simd());
+    return call.type().isList() ? null : new ListExtreme(largest, call.primitive(), call.kernels());
   }
 }

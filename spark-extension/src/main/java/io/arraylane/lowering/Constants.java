@@ -1,7 +1,7 @@
 package io.arraylane.lowering;
 
 import io.arraylane.batch.ValueCopier;
-import io.arraylane.function.ConstantValue;
+import io.arraylane.eval.ConstantValue;
 import io.arraylane.lambda.LambdaBody;
 import io.arraylane.vector.ValueType;
 import io.arraylane.vector.ValueVector;
@@ -19,7 +19,7 @@ final class Constants {
 
   /** Evaluated on first use, since a subquery has no value while it is planned. */
   static LambdaBody lower(Expression constant, ValueType type) {
-    return new LambdaBody.Scalar(new ConstantValue(type, () -> evaluate(constant)));
+    return new LambdaBody.Call(new ConstantValue(type, () -> evaluate(constant)));
   }
 
   private static ValueVector evaluate(Expression constant) {

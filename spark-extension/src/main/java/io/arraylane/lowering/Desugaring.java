@@ -1,11 +1,11 @@
 package io.arraylane.lowering;
 
-import io.arraylane.compat.Casts;
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Trees;
-import io.arraylane.expression.Lambdas;
-import io.arraylane.expression.Relabel;
+import io.arraylane.function.Lambdas;
+import io.arraylane.interop.Casts;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
 import io.arraylane.type.Primitives;
+import io.arraylane.type.Relabel;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.ArrayTransform;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;

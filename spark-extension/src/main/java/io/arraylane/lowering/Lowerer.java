@@ -1,14 +1,15 @@
 package io.arraylane.lowering;
 
-import io.arraylane.compat.Casts;
-import io.arraylane.compat.Partitions;
-import io.arraylane.compat.Trees;
-import io.arraylane.expression.Lambdas;
-import io.arraylane.expression.ListTransform;
-import io.arraylane.expression.SizeCheck;
-import io.arraylane.expression.VectorFunction;
-import io.arraylane.function.BatchFunction;
-import io.arraylane.function.RequireSize;
+import io.arraylane.eval.BatchFunction;
+import io.arraylane.function.EmbeddingFunction;
+import io.arraylane.function.Lambdas;
+import io.arraylane.function.ListTransform;
+import io.arraylane.function.SizeCheck;
+import io.arraylane.function.list.RequireSize;
+import io.arraylane.interop.Casts;
+import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Trees;
+import io.arraylane.kernel.Kernels;
 import io.arraylane.lambda.LambdaBody;
 import io.arraylane.lambda.ListTransformFunction;
 import io.arraylane.lowering.Lowering.Declined;
@@ -65,15 +66,15 @@ final class Lowerer {
   }
 
   private final boolean inBatches;
-  private final boolean simd;
+  private final Kernels kernels;
   private final List<Expression> inputs = new ArrayList<>();
   private int nodes;
   // How many calls of list_transform enclose the node being lowered.
   private int ourLambdas;
 
-  Lowerer(boolean inBatches, boolean simd) {
+  Lowerer(boolean inBatches, Kernels kernels) {
     this.inBatches = inBatches;
-    this.simd = simd;
+    this.kernels = kernels;
   }
 
   Lowering lower(Expression root) {
@@ -159,15 +160,15 @@ final class Lowerer {
     List<LambdaBody> arguments = new ArrayList<>();
     for (Expression argument : Trees.children(node)) {
       Expression readable =
-          node instanceof VectorFunction ? asDoublesIfDecimal(argument) : argument;
+          node instanceof EmbeddingFunction ? asDoublesIfDecimal(argument) : argument;
       arguments.add(lower(readable, scope, guarded || (branches && !arguments.isEmpty())));
     }
     BatchFunction function =
-        Calls.of(node, type, simd)
+        Calls.of(node, type, kernels)
             .orElseThrow(
                 () ->
                     new Refusal("this form of %s is not vectorised".formatted(node.prettyName())));
-    return new LambdaBody.Scalar(function, arguments);
+    return new LambdaBody.Call(function, arguments);
   }
 
   private LambdaBody lambda(Expression node, Scope outer, boolean guarded) throws Refusal {
@@ -201,7 +202,7 @@ final class Lowerer {
       ourLambdas = enclosing;
     }
     arguments.addAll(scope.captures());
-    return new LambdaBody.Scalar(
+    return new LambdaBody.Call(
         new ListTransformFunction(lists, scope.captures().size(), body, Partitions::checkCancelled),
         arguments);
   }
@@ -226,7 +227,7 @@ final class Lowerer {
 
   private static LambdaBody requireSize(LambdaBody lists, DataType type, byte onMismatch) {
     return type instanceof FixedArrayType fixed
-        ? new LambdaBody.Scalar(new RequireSize(lists.type(), fixed.size(), onMismatch), lists)
+        ? new LambdaBody.Call(new RequireSize(lists.type(), fixed.size(), onMismatch), lists)
         : lists;
   }
 

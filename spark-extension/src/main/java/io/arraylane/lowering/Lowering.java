@@ -1,7 +1,8 @@
 package io.arraylane.lowering;
 
-import io.arraylane.expression.ListTransform;
-import io.arraylane.expression.VectorFunction;
+import io.arraylane.function.EmbeddingFunction;
+import io.arraylane.function.ListTransform;
+import io.arraylane.kernel.Kernels;
 import io.arraylane.lambda.LambdaBody;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.ArrayTransform;
@@ -17,12 +18,12 @@ public sealed interface Lowering {
   record Declined(String reason) implements Lowering {}
 
   /** For one thread: the body owns its scratch memory. */
-  static Lowering forBatches(Expression expression, boolean simd) {
-    return new Lowerer(true, simd).lower(expression);
+  static Lowering forBatches(Expression expression, Kernels kernels) {
+    return new Lowerer(true, kernels).lower(expression);
   }
 
-  static Lowering forRows(Expression expression, boolean simd) {
-    return new Lowerer(false, simd).lower(expression);
+  static Lowering forRows(Expression expression, Kernels kernels) {
+    return new Lowerer(false, kernels).lower(expression);
   }
 
   /** Whether the node is a lambda that the core can apply: ours, or Spark's own. */
@@ -34,6 +35,6 @@ public sealed interface Lowering {
 
   /** Whether the core is quicker than Spark at this node. The rest only come along. */
   static boolean isWorthwhile(Expression node) {
-    return node instanceof VectorFunction || isLambda(node);
+    return node instanceof EmbeddingFunction || isLambda(node);
   }
 }

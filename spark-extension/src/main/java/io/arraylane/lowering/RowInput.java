@@ -1,8 +1,8 @@
 package io.arraylane.lowering;
 
 import io.arraylane.batch.ValueCopier;
-import io.arraylane.compat.Partitions;
-import io.arraylane.compat.Scala;
+import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Scala;
 import io.arraylane.vector.Validity;
 import java.util.List;
 import java.util.function.Supplier;

@@ -1,9 +1,10 @@
 package io.arraylane.lowering;
 
-import io.arraylane.compat.Trees;
-import io.arraylane.expression.FunctionCatalogue;
-import io.arraylane.expression.ListTransform;
-import io.arraylane.expression.VectorFunction;
+import io.arraylane.function.EmbeddingFunction;
+import io.arraylane.function.FunctionCatalogue;
+import io.arraylane.function.ListTransform;
+import io.arraylane.interop.Trees;
+import io.arraylane.kernel.Kernels;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
@@ -21,18 +22,18 @@ public final class RowPlacement {
 
   private final String obstacle;
   private final boolean takesSparksLambdas;
-  private final boolean simd;
+  private final Kernels kernels;
 
   /** {@code obstacle} is why a call that could run in batches does not, here. */
-  public RowPlacement(String obstacle, boolean takesSparksLambdas, boolean simd) {
+  public RowPlacement(String obstacle, boolean takesSparksLambdas, Kernels kernels) {
     this.obstacle = obstacle;
     this.takesSparksLambdas = takesSparksLambdas;
-    this.simd = simd;
+    this.kernels = kernels;
   }
 
   /** For an expression that no plan shows. */
-  public static Expression inside(Expression input, boolean simd) {
-    return new RowPlacement("", false, simd).rewrite(input);
+  public static Expression inside(Expression input, Kernels kernels) {
+    return new RowPlacement("", false, kernels).rewrite(input);
   }
 
   /** Whether the node is the result of an earlier {@link #rewrite}. */
@@ -52,12 +53,12 @@ public final class RowPlacement {
     if (!(node instanceof NamedExpression)
         && Trees.any(node, Lowering::isLambda)
         && (isOurs || takesSparksLambdas)) {
-      Lowering lowering = Lowering.forRows(node, simd);
+      Lowering lowering = Lowering.forRows(node, kernels);
       if (lowering instanceof Lowering.Declined declined) {
         reason = declined.reason();
       } else if (lowering instanceof Lowering.Lowered lowered && runsALambda(node, lowered)) {
         return isOurs
-            ? new ByRow(Vectorized.of(node, simd), whyNotBatches(node))
+            ? new ByRow(Vectorized.of(node, kernels), whyNotBatches(node))
             : forLongLists(node, lowered);
       }
     }
@@ -67,7 +68,9 @@ public final class RowPlacement {
           rewritten,
           "Spark evaluates the lambda, as " + (reason == null ? whyNotBatches(node) : reason));
     }
-    return node instanceof VectorFunction ? new ByRow(rewritten, whyNotBatches(node)) : rewritten;
+    return node instanceof EmbeddingFunction
+        ? new ByRow(rewritten, whyNotBatches(node))
+        : rewritten;
   }
 
   /** A lambda that is left to Spark as an input would be hidden from EXPLAIN for no gain. */
@@ -85,13 +88,13 @@ public final class RowPlacement {
             list ->
                 new If(
                     new GreaterThanOrEqual(new Size(list, false), LEAST_SIZE),
-                    Vectorized.of(node, simd),
+                    Vectorized.of(node, kernels),
                     node))
         .orElse(node);
   }
 
   private String whyNotBatches(Expression node) {
-    return Lowering.forBatches(node, simd) instanceof Lowering.Declined declined
+    return Lowering.forBatches(node, kernels) instanceof Lowering.Declined declined
         ? declined.reason()
         : obstacle;
   }

@@ -1,7 +1,8 @@
 package io.arraylane.lowering;
 
 import io.arraylane.batch.ValueCopier;
-import io.arraylane.compat.Trees;
+import io.arraylane.interop.Trees;
+import io.arraylane.kernel.Kernels;
 import io.arraylane.lambda.LambdaBody;
 import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueVector;
@@ -30,7 +31,7 @@ public final class RowProgram {
   private final Object[] values;
   private final InternalRow row;
 
-  RowProgram(Expression bound, int columns, boolean simd) {
+  RowProgram(Expression bound, int columns, Kernels kernels) {
     // Lambda variables hold state, which no other thread may share.
     expression =
         Trees.up(
@@ -44,9 +45,9 @@ public final class RowProgram {
                         each.exprId(),
                         new AtomicReference<>())
                     : node);
-    Lowering.Lowered lowered = (Lowering.Lowered) Lowering.forRows(expression, simd);
+    Lowering.Lowered lowered = (Lowering.Lowered) Lowering.forRows(expression, kernels);
     body = lowered.body();
-    inputs = lowered.inputs().stream().map(input -> input(input, simd)).toList();
+    inputs = lowered.inputs().stream().map(input -> input(input, kernels)).toList();
     parameters = new ValueVector[inputs.size()];
     values = new Object[columns];
     row = new GenericInternalRow(values);
@@ -82,12 +83,12 @@ public final class RowProgram {
         || value instanceof ColumnarRow;
   }
 
-  private Function<InternalRow, ValueVector> input(Expression input, boolean simd) {
+  private Function<InternalRow, ValueVector> input(Expression input, Kernels kernels) {
     ValueCopier copier = new ValueCopier(input.dataType());
     if (input instanceof BoundReference column) {
       return source -> copier.only(source, column.ordinal());
     }
-    Expression computed = Trees.mapChildren(input, child -> RowPlacement.inside(child, simd));
+    Expression computed = Trees.mapChildren(input, child -> RowPlacement.inside(child, kernels));
     return source -> {
       copier.clear();
       RowInput.addOrFail(copier, () -> new GenericInternalRow(new Object[] {bySpark(computed)}));

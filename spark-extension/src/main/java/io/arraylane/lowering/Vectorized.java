@@ -1,9 +1,10 @@
 package io.arraylane.lowering;
 
-import io.arraylane.compat.Code;
-import io.arraylane.compat.ExpressionNode;
-import io.arraylane.compat.Trees;
-import io.arraylane.expression.Lambdas;
+import io.arraylane.function.Lambdas;
+import io.arraylane.interop.Code;
+import io.arraylane.interop.ExpressionNode;
+import io.arraylane.interop.Trees;
+import io.arraylane.kernel.Kernels;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -28,21 +29,21 @@ public final class Vectorized extends ExpressionNode {
 
   // Column i of the template is child i.
   private final Expression template;
-  private final boolean simd;
+  private final Kernels kernels;
   private transient volatile ThreadLocal<RowProgram> interpreters;
 
-  private Vectorized(List<Expression> values, Expression template, boolean simd) {
+  private Vectorized(List<Expression> values, Expression template, Kernels kernels) {
     // In a list, since Spark takes any field that is an expression for a child.
-    super(values, List.of(template), simd);
+    super(values, List.of(template), kernels);
     this.template = template;
-    this.simd = simd;
+    this.kernels = kernels;
   }
 
   /** For an expression that {@link Lowering#forRows} accepts. */
-  static Vectorized of(Expression expression, boolean simd) {
+  static Vectorized of(Expression expression, Kernels kernels) {
     List<Expression> values = new ArrayList<>();
     Expression template = template(expression, Set.of(), values);
-    return new Vectorized(values, template, simd);
+    return new Vectorized(values, template, kernels);
   }
 
   private static Expression template(Expression node, Set<ExprId> bound, List<Expression> values) {
@@ -65,7 +66,7 @@ public final class Vectorized extends ExpressionNode {
 
   @Override
   protected Expression withChildren(List<Expression> replacements) {
-    return new Vectorized(replacements, template, simd);
+    return new Vectorized(replacements, template, kernels);
   }
 
   private Expression original() {
@@ -74,7 +75,7 @@ public final class Vectorized extends ExpressionNode {
   }
 
   public RowProgram newProgram() {
-    return new RowProgram(template, children().size(), simd);
+    return new RowProgram(template, children().size(), kernels);
   }
 
   @Override

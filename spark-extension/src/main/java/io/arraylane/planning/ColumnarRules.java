@@ -1,9 +1,9 @@
 package io.arraylane.planning;
 
-import io.arraylane.compat.NamedRule;
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Settings;
-import io.arraylane.compat.Trees;
+import io.arraylane.config.Settings;
+import io.arraylane.interop.NamedRule;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
 import io.arraylane.lowering.Lowering;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;

@@ -1,8 +1,8 @@
 package io.arraylane.planning;
 
-import io.arraylane.compat.ExpressionNode;
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Trees;
+import io.arraylane.interop.ExpressionNode;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
 import io.arraylane.lowering.Lowering;
 import io.arraylane.lowering.RowPlacement;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package io.arraylane.planning;
 
-import io.arraylane.analysis.LateRegistration;
-import io.arraylane.analysis.TypeRules;
-import io.arraylane.compat.NamedRule;
-import io.arraylane.compat.Scala;
+import io.arraylane.analysis.registry.LateRegistration;
+import io.arraylane.analysis.registry.TypeRules;
+import io.arraylane.interop.NamedRule;
+import io.arraylane.interop.Scala;
 import io.arraylane.optimizer.JoinByRank;
 import io.arraylane.optimizer.JoinByThreshold;
 import io.arraylane.optimizer.ProjectSortKeys;

@@ -1,8 +1,8 @@
 package io.arraylane.planning;
 
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Trees;
-import io.arraylane.exec.ArraylaneNearestJoinExec;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
+import io.arraylane.join.ArraylaneNearestJoinExec;
 import io.arraylane.plan.NearestJoin;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;

@@ -1,10 +1,10 @@
 package io.arraylane.planning;
 
 import io.arraylane.batch.PackedList;
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Trees;
-import io.arraylane.exec.ArraylaneNearestJoinExec;
-import io.arraylane.expression.VectorSum;
+import io.arraylane.function.EmbeddingSum;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
+import io.arraylane.join.ArraylaneNearestJoinExec;
 import io.arraylane.type.Primitives;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -24,7 +24,7 @@ final class PackLists {
   static boolean wantsPackedRows(SparkPlan node) {
     return node instanceof ArraylaneNearestJoinExec
         || (node instanceof ObjectHashAggregateExec
-            && node.expressions().exists(each -> Trees.contains(each, VectorSum.class)));
+            && node.expressions().exists(each -> Trees.contains(each, EmbeddingSum.class)));
   }
 
   static SparkPlan rewrite(SparkPlan node) {

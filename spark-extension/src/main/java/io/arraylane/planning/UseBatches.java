@@ -1,12 +1,13 @@
 package io.arraylane.planning;
 
 import io.arraylane.batch.ForwardingColumn;
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Trees;
 import io.arraylane.exec.ArraylaneFilterExec;
 import io.arraylane.exec.ArraylaneProjectExec;
 import io.arraylane.exec.ArraylaneTopKExec;
-import io.arraylane.expression.FunctionCatalogue;
+import io.arraylane.function.FunctionCatalogue;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
+import io.arraylane.kernel.Kernels;
 import io.arraylane.lowering.Lowering;
 import io.arraylane.lowering.RowPlacement;
 import io.arraylane.plan.Rankings;
@@ -62,7 +63,7 @@ final class UseBatches {
 
   static boolean lowers(Expression expression) {
     return !Trees.any(expression, RowPlacement::isPlaced)
-        && Lowering.forBatches(expression, false) instanceof Lowering.Lowered;
+        && Lowering.forBatches(expression, Kernels.SCALAR) instanceof Lowering.Lowered;
   }
 
   /** The same operator with batches for output, if it and all below it can have them. */

@@ -1,10 +1,10 @@
 package io.arraylane.planning;
 
-import io.arraylane.compat.FileScans;
-import io.arraylane.compat.Scala;
-import io.arraylane.compat.Settings;
-import io.arraylane.parquet.FastParquetFormat;
-import io.arraylane.parquet.ReaderMetrics;
+import io.arraylane.config.Settings;
+import io.arraylane.interop.Scala;
+import io.arraylane.parquet.scan.FastParquetFormat;
+import io.arraylane.parquet.scan.ReaderMetrics;
+import io.arraylane.shim.FileScans;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;

@@ -1,8 +1,8 @@
 package io.arraylane.planning;
 
-import io.arraylane.compat.Settings;
-import io.arraylane.compat.Singletons;
-import io.arraylane.compat.Trees;
+import io.arraylane.config.Settings;
+import io.arraylane.interop.Singletons;
+import io.arraylane.interop.Trees;
 import io.arraylane.lowering.Lowering;
 import io.arraylane.lowering.RowPlacement;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -53,7 +53,8 @@ final class UseRows {
 
   private static Expression place(SparkPlan node, Expression expression) {
     return Trees.any(expression, Lowering::isWorthwhile)
-        ? new RowPlacement(obstacle(node), Settings.columnar(), Settings.simd()).rewrite(expression)
+        ? new RowPlacement(obstacle(node), Settings.columnar(), Settings.kernels())
+            .rewrite(expression)
         : expression;
   }
 

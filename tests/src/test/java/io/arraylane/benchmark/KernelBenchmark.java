@@ -1,8 +1,14 @@
 package io.arraylane.benchmark;
 
-import io.arraylane.function.VectorCalculator;
-import io.arraylane.function.VectorOperator;
+import io.arraylane.function.metric.Cosine;
+import io.arraylane.function.metric.EmbeddingCalculator;
+import io.arraylane.function.metric.EmbeddingOperation;
+import io.arraylane.function.metric.EuclideanDistance;
+import io.arraylane.function.metric.InnerProduct;
+import io.arraylane.function.metric.Norm;
+import io.arraylane.kernel.Kernels;
 import io.arraylane.vector.Primitive;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -30,12 +36,23 @@ import org.openjdk.jmh.annotations.Warmup;
 public class KernelBenchmark {
   private static final int SIZE = 768;
 
-  @Param({"INNER_PRODUCT", "DISTANCE", "COSINE_SIMILARITY", "NORM"})
-  public VectorOperator operator;
+  private static final Map<String, EmbeddingOperation> OPERATIONS =
+      Map.of(
+          "product",
+          new InnerProduct(false),
+          "distance",
+          new EuclideanDistance(),
+          "cosine",
+          new Cosine(false),
+          "norm",
+          new Norm());
+
+  @Param({"product", "distance", "cosine", "norm"})
+  public String operator;
 
   private final float[] row = new float[SIZE];
   private final float[] query = new float[SIZE];
-  private VectorCalculator calculator;
+  private EmbeddingCalculator calculator;
 
   @Setup
   public void fill() {
@@ -44,7 +61,8 @@ public class KernelBenchmark {
       row[i] = (float) random.nextGaussian();
       query[i] = (float) random.nextGaussian();
     }
-    calculator = new VectorCalculator(operator, Primitive.FLOAT, SIZE, true);
+    calculator =
+        new EmbeddingCalculator(OPERATIONS.get(operator), Primitive.FLOAT, SIZE, Kernels.FASTEST);
     calculator.slot(1).load(Primitive.FLOAT, query, 0, SIZE);
   }
 
@@ -59,19 +77,19 @@ public class KernelBenchmark {
   public double plainLoop() {
     float sum = 0;
     float square = 0;
-    if (operator == VectorOperator.DISTANCE) {
+    if (operator.equals("distance")) {
       for (int i = 0; i < SIZE; i++) {
         sum += (row[i] - query[i]) * (row[i] - query[i]);
       }
       return Math.sqrt(sum);
-    } else if (operator == VectorOperator.COSINE_SIMILARITY) {
+    } else if (operator.equals("cosine")) {
       for (int i = 0; i < SIZE; i++) {
         sum += row[i] * query[i];
         square += row[i] * row[i];
       }
       return sum / Math.sqrt(square);
     }
-    float[] other = operator == VectorOperator.NORM ? row : query;
+    float[] other = operator.equals("norm") ? row : query;
     for (int i = 0; i < SIZE; i++) {
       sum += row[i] * other[i];
     }

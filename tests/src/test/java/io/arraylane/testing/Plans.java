@@ -1,6 +1,6 @@
 package io.arraylane.testing;
 
-import io.arraylane.compat.Scala;
+import io.arraylane.interop.Scala;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.Dataset;

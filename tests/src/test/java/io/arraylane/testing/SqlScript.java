@@ -3,7 +3,7 @@ package io.arraylane.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.arraylane.compat.Settings;
+import io.arraylane.config.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;

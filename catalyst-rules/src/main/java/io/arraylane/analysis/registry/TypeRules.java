@@ -1,0 +1,90 @@
+package io.arraylane.analysis.registry;
+
+import io.arraylane.analysis.size.CheckCasts;
+import io.arraylane.analysis.size.EraseUncertainSizes;
+import io.arraylane.analysis.size.KeepViewSizes;
+import io.arraylane.analysis.size.ResolveSizes;
+import io.arraylane.analysis.storage.CheckDeltaUpdates;
+import io.arraylane.analysis.storage.CheckWrites;
+import io.arraylane.analysis.storage.DeclareColumns;
+import io.arraylane.analysis.storage.DescribeSizes;
+import io.arraylane.analysis.storage.RestoreStoredSizes;
+import io.arraylane.analysis.storage.StampSizes;
+import io.arraylane.interop.NamedRule;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
+import io.arraylane.parser.TypeSyntax;
+import io.arraylane.shim.HintRules;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
+import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+
+/** Injects the parser, the functions and the rules that carry ARRAY(N) through Spark. */
+public final class TypeRules {
+  private TypeRules() {}
+
+  public static void inject(SparkSessionExtensions extensions) {
+    CatalogueFunction.registerAsBuiltIn();
+    extensions.injectParser(
+        (session, parser) ->
+            TypeSyntax.around(parser, () -> HintRules.ensure(session, hintRule(session))));
+    extensions.injectHintResolutionRule(TypeRules::hintRule);
+    extensions.injectResolutionRule(
+        session -> {
+          // The first hook that sees the session's own registry, and it precedes any lookup.
+          CatalogueFunction.register(session, true);
+          EraseUncertainSizes.mendBuilders(session.sessionState().functionRegistry());
+          return new NamedRule<LogicalPlan>(
+              ResolveSizes.class,
+              plan -> {
+                HintRules.ensure(session, hintRule(session));
+                return ResolveSizes.rewrite(
+                    plan,
+                    RestoreStoredSizes::rewrite,
+                    node -> StampSizes.rewrite(CheckDeltaUpdates.rewrite(node)));
+              });
+        });
+    extensions.injectPostHocResolutionRule(
+        session ->
+            new NamedRule<LogicalPlan>(
+                CheckWrites.class,
+                plan -> afterResolution(plan, session.sessionState().catalog())));
+  }
+
+  private static Rule<LogicalPlan> hintRule(SparkSession session) {
+    return new NamedRule<>(DeclareColumns.class, plan -> beforeResolution(plan, session));
+  }
+
+  private static LogicalPlan beforeResolution(LogicalPlan plan, SparkSession session) {
+    FunctionRegistry functions = session.sessionState().functionRegistry();
+    return FunctionSignatures.restore(plan)
+        .resolveOperatorsUp(
+            Scala.total(
+                node ->
+                    Trees.mapExpressions(
+                        KeepViewSizes.mark(DeclareColumns.rewrite(node)),
+                        root ->
+                            Trees.up(
+                                CheckCasts.keepName(root),
+                                each -> EraseUncertainSizes.routeConcat(each, functions)))));
+  }
+
+  private static LogicalPlan afterResolution(LogicalPlan plan, SessionCatalog catalog) {
+    if (plan.analyzed() || !plan.exists(node -> node instanceof Command)) {
+      return plan;
+    }
+
+    LogicalPlan checked =
+        plan.resolveOperatorsUp(
+            Scala.total(
+                node ->
+                    node.childrenResolved()
+                        ? CheckWrites.rewrite(DeclareColumns.rewriteAdded(node, catalog))
+                        : node));
+    return DescribeSizes.rewrite(FunctionSignatures.store(checked), catalog);
+  }
+}

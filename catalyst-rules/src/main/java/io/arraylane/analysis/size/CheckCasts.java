@@ -1,0 +1,38 @@
+package io.arraylane.analysis.size;
+
+import io.arraylane.function.SizeCheck;
+import io.arraylane.interop.Casts;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
+import io.arraylane.type.Sizes;
+import io.arraylane.type.text.ListText;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAlias;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+
+/** Completes the casts to ARRAY(N): Spark's own ignores sizes, and cannot read text. */
+public final class CheckCasts {
+  private CheckCasts() {}
+
+  static Expression rewrite(Expression node) {
+    if (node instanceof Cast cast && cast.childrenResolved() && Sizes.any(cast.dataType())) {
+      return rewrite(SizeCheck.ofCast(cast));
+    } else if (node instanceof SizeCheck check
+        && check.child(0) instanceof Cast cast
+        && cast.childrenResolved()
+        && Casts.isExplicit(cast)) {
+      return check.withNewChildren(Scala.seqOf(ListText.readIfText(cast)));
+    }
+    return node;
+  }
+
+  /** As in Spark, the cast of a column keeps the column's name. */
+  public static Expression keepName(Expression node) {
+    return node instanceof UnresolvedAlias alias
+            && alias.child() instanceof SizeCheck check
+            && check.operand() instanceof UnresolvedAttribute column
+        ? Trees.alias(check, column.nameParts().last())
+        : node;
+  }
+}

@@ -1,0 +1,39 @@
+package io.arraylane.analysis.size;
+
+import io.arraylane.function.ArrayLength;
+import io.arraylane.function.EmbeddingSum;
+import io.arraylane.function.SizedTypeOf;
+import io.arraylane.type.FixedArrayType;
+import io.arraylane.type.Sizes;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Length;
+import org.apache.spark.sql.catalyst.expressions.TypeOf;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
+
+/**
+ * Gives four of Spark's functions a meaning for ARRAY(N). For plain lists they stay as they are.
+ */
+final class OverloadBuiltIns {
+  private OverloadBuiltIns() {}
+
+  static Expression rewrite(Expression node) {
+    if (!(node instanceof Length
+            || node instanceof TypeOf
+            || node instanceof Sum
+            || node instanceof Average)
+        || !node.childrenResolved()) {
+      return node;
+    }
+    Expression argument = node.children().head();
+    if (node instanceof TypeOf) {
+      return Sizes.any(argument.dataType()) ? new SizedTypeOf(argument) : node;
+    } else if (node instanceof Length) {
+      return argument.dataType() instanceof FixedArrayType
+          ? new ArrayLength(node.prettyName(), List.of(argument))
+          : node;
+    }
+    return EmbeddingSum.of(node instanceof Average, argument).orElse(node);
+  }
+}

@@ -1,0 +1,158 @@
+package io.arraylane.analysis.size;
+
+import io.arraylane.function.ListTransform;
+import io.arraylane.function.SizeBound;
+import io.arraylane.interop.ExpressionNode;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
+import io.arraylane.type.Sizes;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.analysis.SQLScalarFunction;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.OuterReference;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
+import org.apache.spark.sql.catalyst.expressions.VariableReference;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.CTERelationDef;
+import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
+import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+
+/**
+ * Carries sizes up a plan, in one pass. Spark may have resolved an operator before the sizes below
+ * it were known, so each is first told them, and then has its expressions mended.
+ */
+public final class ResolveSizes {
+  private final Map<Long, List<Attribute>> definitions = new HashMap<>();
+
+  private final UnaryOperator<LogicalPlan> onInput;
+  private final UnaryOperator<LogicalPlan> onOutput;
+
+  private ResolveSizes(UnaryOperator<LogicalPlan> onInput, UnaryOperator<LogicalPlan> onOutput) {
+    this.onInput = onInput;
+    this.onOutput = onOutput;
+  }
+
+  /**
+   * Storage joins the same pass. Both hooks get each operator whose children are resolved.
+   *
+   * @param onInput brings stored sizes in, before the operator is mended
+   * @param onOutput takes sizes out to storage, after it
+   */
+  public static LogicalPlan rewrite(
+      LogicalPlan plan, UnaryOperator<LogicalPlan> onInput, UnaryOperator<LogicalPlan> onOutput) {
+    return plan.analyzed()
+        ? plan
+        : ClaimedOutput.shown(new ResolveSizes(onInput, onOutput).visit(plan, false));
+  }
+
+  /** A command expects its target table right below it, or below an alias. */
+  private LogicalPlan visit(LogicalPlan original, boolean belowCommand) {
+    // A table's cached relation may have been marked by a command that did not read its sizes.
+    if (original.analyzed() && !(original instanceof LogicalRelation)) {
+      return original;
+    }
+    boolean keepsChildren =
+        original instanceof Command || (belowCommand && original instanceof SubqueryAlias);
+    boolean readsClaims = original instanceof Project || original instanceof Union;
+    LogicalPlan node =
+        original.mapChildren(
+            child -> {
+              LogicalPlan visited = visit(child, keepsChildren);
+              return readsClaims || (keepsChildren && !(visited instanceof Union))
+                  ? visited
+                  : ClaimedOutput.shown(visited);
+            });
+    if (!node.childrenResolved()) {
+      return node;
+    }
+    node = mendOutput(mendExpressions(onInput.apply(node)));
+    if (node instanceof CTERelationDef definition && definition.resolved()) {
+      definitions.put(definition.id(), Trees.output(definition));
+    }
+    return onOutput.apply(node);
+  }
+
+  private static LogicalPlan mendExpressions(LogicalPlan node) {
+    List<Attribute> inputs =
+        Scala.list(node.children()).stream().flatMap(ResolveSizes::visibleColumns).toList();
+    if (inputs.stream().noneMatch(column -> Sizes.any(column.dataType()))
+        && !node.expressions().exists(root -> Trees.any(root, ResolveSizes::mayBringSizes))) {
+      return node;
+    }
+    return Trees.mapExpressions(
+        ClaimedOutput.retype(node, inputs), root -> Trees.up(root, ResolveSizes::mend));
+  }
+
+  /** HAVING and ORDER BY also see the input of the aggregate below them. */
+  private static Stream<Attribute> visibleColumns(LogicalPlan child) {
+    Stream<Attribute> own = ClaimedOutput.of(child).stream();
+    return child instanceof Aggregate aggregate
+        ? Stream.concat(Trees.output(aggregate.child()).stream(), own)
+        : own;
+  }
+
+  private static boolean mayBringSizes(Expression node) {
+    boolean hasOwnType =
+        node instanceof Cast
+            || node instanceof Literal
+            || node instanceof AttributeReference
+            || node instanceof OuterReference
+            || node instanceof VariableReference
+            || node instanceof SubqueryExpression
+            || node instanceof UserDefinedExpression
+            || node instanceof SQLScalarFunction;
+    return node instanceof ExpressionNode
+        || (hasOwnType && (node instanceof Cast || node.resolved()) && Sizes.any(node.dataType()));
+  }
+
+  private static Expression mend(Expression node) {
+    if (node instanceof SizeBound call) {
+      return node.children().head().resolved()
+              && (node instanceof ListTransform || node.childrenResolved())
+          ? call.rebind()
+          : node;
+    }
+    return EraseUncertainSizes.rewrite(OverloadBuiltIns.rewrite(CheckCasts.rewrite(node)));
+  }
+
+  /** These operators hold their output's types themselves. */
+  private LogicalPlan mendOutput(LogicalPlan node) {
+    if (node instanceof CTERelationRef reference
+        && reference.resolved()
+        && definitions.containsKey(reference.cteId())) {
+      return ClaimedOutput.retype(
+          node,
+          ClaimedOutput.common(Trees.output(node), List.of(definitions.get(reference.cteId()))));
+    } else if (node instanceof Expand expand && expand.resolved()) {
+      return ClaimedOutput.retype(
+          node,
+          ClaimedOutput.common(
+              Trees.output(node),
+              Scala.list(expand.projections()).stream().map(Scala::list).toList()));
+    } else if (node instanceof UnionLoopRef) {
+      // A later step of the recursion may differ from the first.
+      return ClaimedOutput.retype(
+          node,
+          Trees.output(node).stream()
+              .map(column -> column.withDataType(Sizes.erase(column.dataType())))
+              .toList());
+    }
+    return KeepViewSizes.restore(node);
+  }
+}

@@ -1,0 +1,82 @@
+package io.arraylane.analysis.storage;
+
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
+import io.arraylane.type.Sizes;
+import io.arraylane.type.stored.StoredSizes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
+import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.CaseWhen;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.logical.DescribeRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.command.DescribeColumnCommand;
+import org.apache.spark.sql.execution.command.DescribeTableCommand;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+import scala.Tuple2;
+
+/** Makes DESCRIBE show the types that were declared, where the catalog holds plain lists. */
+public final class DescribeSizes {
+  private DescribeSizes() {}
+
+  public static LogicalPlan rewrite(LogicalPlan plan, SessionCatalog catalog) {
+    if (plan instanceof DescribeTableCommand describe) {
+      return withTypes(
+          plan,
+          catalog.getTempViewOrPermanentTableMetadata(describe.table()).schema(),
+          StructField::name);
+    } else if (plan instanceof DescribeRelation describe
+        && describe.relation() instanceof ResolvedTable table) {
+      return withTypes(plan, table.schema(), StructField::name);
+    } else if (plan instanceof DescribeColumnCommand describe) {
+      StructType columns = catalog.getTempViewOrPermanentTableMetadata(describe.table()).schema();
+      StructField[] described =
+          Arrays.stream(columns.fields())
+              .filter(field -> field.name().equalsIgnoreCase(describe.colNameParts().last()))
+              .limit(1)
+              .toArray(StructField[]::new);
+      return withTypes(plan, new StructType(described), field -> "data_type");
+    }
+    return plan;
+  }
+
+  /** The first column of the output labels a row, and the second holds its type. */
+  private static LogicalPlan withTypes(
+      LogicalPlan describe, StructType schema, Function<StructField, String> label) {
+    Attribute labels = describe.output().head();
+    Attribute types = describe.output().apply(1);
+    List<Tuple2<Expression, Expression>> branches = new ArrayList<>();
+    for (StructField field : schema.fields()) {
+      DataType declared = StoredSizes.declared(field);
+      if (Sizes.any(declared)) {
+        branches.add(
+            new Tuple2<>(
+                new EqualTo(labels, text(label.apply(field))), text(Sizes.describe(declared))));
+      }
+    }
+    return branches.isEmpty()
+        ? describe
+        : Trees.mapColumns(
+            describe,
+            (i, column) ->
+                i == 1
+                    ? Trees.alias(
+                        new CaseWhen(Scala.seq(branches), Option.apply(types)), Trees.field(column))
+                    : column);
+  }
+
+  private static Expression text(String value) {
+    return Literal.create(value, DataTypes.StringType);
+  }
+}

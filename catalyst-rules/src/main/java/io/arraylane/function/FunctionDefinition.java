@@ -1,0 +1,63 @@
+package io.arraylane.function;
+
+import io.arraylane.interop.Errors;
+import io.arraylane.interop.Scala;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
+import org.apache.spark.sql.errors.QueryCompilationErrors;
+
+/**
+ * One SQL function.
+ *
+ * @param usage the signature and what it returns, with {@code _FUNC_} for the name
+ * @param example a query, with {@code _FUNC_} for the name
+ * @param result what {@code spark-sql} prints for the example
+ * @param builder takes resolved arguments, apart from lambdas, in a number that has been checked
+ */
+public record FunctionDefinition(
+    String name,
+    int minArguments,
+    int maxArguments,
+    String usage,
+    String example,
+    String result,
+    Function<List<Expression>, Expression> builder) {
+  public static final int UNBOUNDED = Integer.MAX_VALUE;
+
+  public Expression build(List<Expression> arguments) {
+    if (arguments.size() < minArguments || arguments.size() > maxArguments) {
+      List<Object> expected =
+          maxArguments == UNBOUNDED
+              ? List.of("> " + (minArguments - 1))
+              : IntStream.rangeClosed(minArguments, maxArguments).<Object>mapToObj(n -> n).toList();
+      throw Errors.rethrow(
+          QueryCompilationErrors.wrongNumArgsError(
+              name, Scala.seq(expected), arguments.size(), "", "", ""));
+    }
+    if (arguments.stream().anyMatch(NamedArgumentExpression.class::isInstance)) {
+      throw Errors.rethrow(QueryCompilationErrors.namedArgumentsNotSupported(name));
+    }
+    return builder.apply(arguments);
+  }
+
+  /** What DESCRIBE FUNCTION shows. */
+  public ExpressionInfo info() {
+    String examples = "\n    Examples:\n      > %s;\n       %s\n  ".formatted(example, result);
+    return new ExpressionInfo(
+        FunctionCatalogue.class.getName(),
+        null,
+        name,
+        usage,
+        "",
+        examples,
+        "",
+        "array_funcs",
+        "",
+        "",
+        "built-in");
+  }
+}

@@ -1,0 +1,35 @@
+package io.arraylane.interop;
+
+import java.util.Map;
+import org.apache.spark.QueryContext;
+import org.apache.spark.SparkRuntimeException;
+import org.apache.spark.sql.AnalysisException;
+
+/** Spark errors with our text. Spark accepts only its own conditions, so these borrow two. */
+public final class Errors {
+  private Errors() {}
+
+  /** An error at a row. Start the message with the function or column that it concerns. */
+  public static SparkRuntimeException atRuntime(String message) {
+    return new SparkRuntimeException(
+        "USER_RAISED_EXCEPTION",
+        Scala.map(Map.of("errorMessage", message)),
+        null,
+        new QueryContext[0],
+        "");
+  }
+
+  /** Throws an {@link AnalysisException}, which javac takes for checked; write {@code throw}. */
+  public static RuntimeException atAnalysis(String subject, String message) {
+    return rethrow(
+        new AnalysisException(
+            "DATATYPE_MISMATCH.TYPE_CHECK_FAILURE_WITH_HINT",
+            Scala.map(Map.of("sqlExpr", '"' + subject + '"', "msg", message, "hint", ""))));
+  }
+
+  /** Throws {@code error} as it is, as Scala would; write {@code throw}. */
+  @SuppressWarnings("unchecked")
+  public static <E extends Throwable> RuntimeException rethrow(Throwable error) throws E {
+    throw (E) error;
+  }
+}

@@ -1,0 +1,30 @@
+package io.arraylane.interop;
+
+import org.apache.spark.sql.catalyst.analysis.PersistedView$;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction$;
+import org.apache.spark.sql.catalyst.analysis.ViewType;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NullOrdering;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateMode;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
+import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.LeftOuter$;
+import scala.collection.immutable.Seq;
+
+/** Scala's objects, under names that Java can read. */
+public final class Singletons {
+  public static final ViewType PERSISTED_VIEW = PersistedView$.MODULE$;
+  public static final NullOrdering NULLS_FIRST = NullsFirst$.MODULE$;
+  public static final AggregateMode PARTIAL = Partial$.MODULE$;
+  public static final AggregateMode COMPLETE = Complete$.MODULE$;
+  public static final JoinType LEFT_OUTER = LeftOuter$.MODULE$;
+
+  private Singletons() {}
+
+  /** A call by name, for the analyzer to look up. */
+  public static Expression unresolvedCall(String function, Seq<Expression> arguments) {
+    return UnresolvedFunction$.MODULE$.apply(function, arguments, false);
+  }
+}

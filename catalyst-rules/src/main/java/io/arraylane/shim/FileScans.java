@@ -1,0 +1,55 @@
+package io.arraylane.shim;
+
+import io.arraylane.interop.Scala;
+import java.lang.reflect.Field;
+import java.util.Arrays;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.FileSourceOptions;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+
+/** Changes to a file scan, whose constructor differs between Spark versions. */
+public final class FileScans {
+  private FileScans() {}
+
+  /** The same scan through another format. */
+  public static FileSourceScanExec withFormat(FileSourceScanExec scan, FileFormat format) {
+    HadoopFsRelation old = scan.relation();
+    // Parquet's format equals all its subclasses, and Spark drops a rewrite that equals the
+    // original. The option makes the two scans differ.
+    HadoopFsRelation relation =
+        new HadoopFsRelation(
+            old.location(),
+            old.partitionSchema(),
+            old.dataSchema(),
+            old.bucketSpec(),
+            format,
+            old.options().updated("arraylane.format", format.getClass().getName()),
+            old.sparkSession());
+    Object[] arguments = new Object[scan.productArity()];
+    Arrays.setAll(arguments, i -> i == 0 ? relation : scan.productElement(i));
+    return (FileSourceScanExec) scan.makeCopy(arguments);
+  }
+
+  /**
+   * Shows more metrics on a scan, which has no hook for them. A copy of the scan, or a Spark that
+   * keeps its metrics elsewhere, shows them only among the stage's accumulators.
+   */
+  public static void addMetrics(FileSourceScanExec scan, Map<String, SQLMetric> metrics) {
+    for (Field field : FileSourceScanExec.class.getDeclaredFields()) {
+      if (field.getName().endsWith("$$scanMetrics") && field.trySetAccessible()) {
+        try {
+          field.set(scan, scan.metrics().concat(Scala.map(metrics)));
+        } catch (IllegalAccessException e) {
+          throw new LinkageError("Arraylane does not know this Spark's file scan", e);
+        }
+      }
+    }
+  }
+
+  public static boolean ignoresCorruptFiles(FileSourceScanExec scan) {
+    return new FileSourceOptions(scan.relation().options()).ignoreCorruptFiles();
+  }
+}

@@ -1,0 +1,166 @@
+package io.arraylane.type.stored;
+
+import io.arraylane.interop.Scala;
+import io.arraylane.type.FixedArrayType;
+import io.arraylane.type.Nesting;
+import io.arraylane.type.Sizes;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Sizes in field metadata: our stored format. Each field, at any depth, has the keys for the lists
+ * between it and the next struct.
+ */
+public final class StoredSizes {
+  /** A long: the size of the field itself. Lance uses the same key. */
+  public static final String SIZE = "arrow.fixed-size-list.size";
+
+  /** A string such as {@code 2,0}: the size of each list inside, outermost first, or 0 for none. */
+  public static final String NESTED_SIZES = "arraylane.nested-sizes";
+
+  /**
+   * On a STRING column that holds arrays as text: the JSON of a struct whose field has their type.
+   */
+  public static final String TEXT_TYPE = "arraylane.text-type";
+
+  private StoredSizes() {}
+
+  /**
+   * The field with keys for the sizes in its type. {@code strips} removes any other keys of ours.
+   */
+  public static StructField stamp(StructField field, boolean strips) {
+    DataType type = field.dataType();
+    MetadataBuilder metadata = new MetadataBuilder().withMetadata(field.metadata());
+    if (strips || Sizes.any(type)) {
+      metadata.remove(SIZE).remove(NESTED_SIZES);
+    }
+    FixedArrayType.sizeOf(type).ifPresent(size -> metadata.putLong(SIZE, size));
+    List<Integer> nested =
+        innerLists(type).map(list -> FixedArrayType.sizeOf(list).orElse(0)).toList();
+    if (nested.stream().anyMatch(size -> size > 0)) {
+      metadata.putString(
+          NESTED_SIZES, nested.stream().map(String::valueOf).collect(Collectors.joining(",")));
+    }
+    return new StructField(
+        field.name(),
+        mapFields(type, inner -> stamp(inner, strips)),
+        field.nullable(),
+        metadata.build());
+  }
+
+  /** The field as a catalog holds it: a plain list, and keys. */
+  public static StructField stored(StructField field) {
+    return Sizes.any(field.dataType()) ? withErasedType(stamp(field, true)) : field;
+  }
+
+  /** The field as a format without lists holds it. */
+  public static StructField storedAsText(StructField field) {
+    String type =
+        new StructType(
+                new StructField[] {
+                  stored(new StructField(field.name(), field.dataType(), true, Metadata.empty()))
+                })
+            .json();
+    Metadata metadata =
+        new MetadataBuilder()
+            .withMetadata(field.metadata())
+            .remove(SIZE)
+            .remove(NESTED_SIZES)
+            .putString(TEXT_TYPE, type)
+            .build();
+    return new StructField(field.name(), DataTypes.StringType, field.nullable(), metadata);
+  }
+
+  /** The type of the arrays in a column that was {@link #storedAsText}. */
+  public static Optional<DataType> textType(StructField field) {
+    if (!(field.dataType() instanceof StringType)
+        || !(value(field, TEXT_TYPE) instanceof String json)) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(restore(((StructType) DataType.fromJson(json)).fields()[0]))
+          .filter(Sizes::any);
+    } catch (Exception malformed) {
+      return Optional.empty();
+    }
+  }
+
+  /** The type that a user declared for a stored column. */
+  public static DataType declared(StructField field) {
+    return textType(field).orElseGet(() -> restore(field));
+  }
+
+  /** The field's type with the sizes that its keys claim. Malformed or absurd keys are ignored. */
+  public static DataType restore(StructField field) {
+    DataType type = field.dataType();
+    if (Nesting.parts(type).isEmpty()) {
+      return type;
+    }
+    DataType sized = mapFields(type, inner -> Nesting.withType(inner, restore(inner)));
+    if (value(field, NESTED_SIZES) instanceof String text) {
+      List<String> sizes = List.of(text.split(",", -1));
+      if (sizes.size() == innerLists(type).count()
+          && sizes.stream().allMatch(size -> size.matches("[0-9]{1,6}"))) {
+        sized = withInnerSizes(sized, sizes.stream().map(Long::valueOf).iterator());
+      }
+    }
+    sized = value(field, SIZE) instanceof Long size ? withSize(sized, size) : sized;
+    return Sizes.exceededLimit(sized).isPresent() ? type : sized;
+  }
+
+  /** The type itself, unless it is a list and the size is possible. */
+  public static DataType withSize(DataType type, long size) {
+    return type instanceof ArrayType list && size >= 1 && size <= FixedArrayType.MAX_SIZE
+        ? new FixedArrayType(list.elementType(), (int) size)
+        : type;
+  }
+
+  private static StructField withErasedType(StructField field) {
+    return Nesting.withType(field, Sizes.erase(field.dataType()));
+  }
+
+  private static Object value(StructField field, String key) {
+    return Scala.optional(field.metadata().map().get(key)).orElse(null);
+  }
+
+  private static Stream<DataType> innerLists(DataType type) {
+    return type instanceof StructType
+        ? Stream.empty()
+        : Nesting.parts(type).stream()
+            .flatMap(
+                part ->
+                    Stream.concat(
+                        Stream.of(part).filter(ArrayType.class::isInstance), innerLists(part)));
+  }
+
+  private static DataType withInnerSizes(DataType type, Iterator<Long> sizes) {
+    return type instanceof StructType
+        ? type
+        : Nesting.mapParts(
+            type,
+            (i, part) -> {
+              long size = part instanceof ArrayType ? sizes.next() : 0;
+              return withSize(withInnerSizes(part, sizes), size);
+            });
+  }
+
+  /** Changes the fields of the nearest structs. */
+  private static DataType mapFields(DataType type, UnaryOperator<StructField> change) {
+    return type instanceof StructType struct
+        ? new StructType(Arrays.stream(struct.fields()).map(change).toArray(StructField[]::new))
+        : Nesting.mapParts(type, (i, part) -> mapFields(part, change));
+  }
+}

@@ -1,0 +1,72 @@
+package io.arraylane.function.list;
+
+import io.arraylane.eval.FlatFunction;
+import io.arraylane.kernel.Elementwise;
+import io.arraylane.kernel.Kernels;
+import io.arraylane.vector.FlatVector;
+import io.arraylane.vector.Primitive;
+import io.arraylane.vector.SequenceVector;
+import io.arraylane.vector.Validity;
+import io.arraylane.vector.ValueVector;
+
+/** {@code array_max} or {@code array_min}: NULLs are skipped, and the first of a tie is kept. */
+public final class ListExtreme extends FlatFunction {
+  private final boolean largest;
+  private final Elementwise elementwise;
+
+  public ListExtreme(boolean largest, Primitive type, Kernels kernels) {
+    super(type);
+    this.largest = largest;
+    elementwise = kernels.elementwise();
+  }
+
+  @Override
+  protected ValueVector compute(int rows, ValueVector[] arguments) {
+    SequenceVector lists = (SequenceVector) arguments[0];
+    FlatVector elements = (FlatVector) lists.elements();
+    states.begin(rows, lists);
+    Object out = output.reserve(primitive, rows);
+    for (int row = 0; row < rows; row++) {
+      if (!states.isValid(row)
+          || findByKernel(elements, lists.start(row), lists.size(row), out, row)) {
+        continue;
+      }
+      int best = findInOrder(elements, lists.start(row), lists.size(row));
+      if (best < 0) {
+        states.mark(row, Validity.NULL);
+      } else {
+        System.arraycopy(elements.values(), elements.offset() + best, out, row, 1);
+      }
+    }
+    return finish(rows);
+  }
+
+  /** Java's order differs from SQL's only for NaN and the two zeros, so those are not trusted. */
+  private boolean findByKernel(FlatVector elements, int start, int size, Object out, int row) {
+    if (!primitive.isFloating() || size == 0 || !elements.validity().isValid(start, size)) {
+      return false;
+    }
+    int from = elements.offset() + start;
+    if (out instanceof float[] floats) {
+      floats[row] = elementwise.extreme(largest, (float[]) elements.values(), from, size);
+      return Math.abs(floats[row]) > 0;
+    }
+    double[] doubles = (double[]) out;
+    doubles[row] = elementwise.extreme(largest, (double[]) elements.values(), from, size);
+    return Math.abs(doubles[row]) > 0;
+  }
+
+  private int findInOrder(FlatVector elements, int start, int size) {
+    long[] keys = left.sortKeys(elements.slice(start, size));
+    int best = -1;
+    long bestKey = 0;
+    for (int i = 0; i < size; i++) {
+      if ((best < 0 || (largest ? keys[i] > bestKey : keys[i] < bestKey))
+          && elements.validity().isValid(start + i)) {
+        best = start + i;
+        bestKey = keys[i];
+      }
+    }
+    return best;
+  }
+}

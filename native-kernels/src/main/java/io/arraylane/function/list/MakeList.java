@@ -1,0 +1,37 @@
+package io.arraylane.function.list;
+
+import io.arraylane.eval.BatchFunction;
+import io.arraylane.eval.OversizedBatch;
+import io.arraylane.eval.RowStates;
+import io.arraylane.vector.FixedSizeListVector;
+import io.arraylane.vector.Validity;
+import io.arraylane.vector.ValueType;
+import io.arraylane.vector.ValueVector;
+import io.arraylane.vector.VectorBuilder;
+
+/** The list of its arguments, of which there is at least one. */
+public final class MakeList extends BatchFunction {
+  private final RowStates states = new RowStates();
+  private final VectorBuilder elements;
+
+  public MakeList(ValueType element) {
+    super(element.list());
+    elements = new VectorBuilder(element);
+  }
+
+  @Override
+  protected ValueVector compute(int rows, ValueVector[] arguments) {
+    states.begin(rows);
+    elements.clear();
+    for (int row = 0; row < rows; row++) {
+      for (ValueVector argument : arguments) {
+        elements.append(argument, row, 1);
+        if (argument.state(row) == Validity.FAILED) {
+          states.mark(row, Validity.FAILED);
+        }
+      }
+      OversizedBatch.check(rows, elements.totalRows());
+    }
+    return new FixedSizeListVector(elements.build(), arguments.length, rows, states.validity());
+  }
+}

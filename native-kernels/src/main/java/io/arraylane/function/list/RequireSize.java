@@ -1,0 +1,36 @@
+package io.arraylane.function.list;
+
+import io.arraylane.eval.BatchFunction;
+import io.arraylane.eval.RowStates;
+import io.arraylane.vector.FixedSizeListVector;
+import io.arraylane.vector.SequenceVector;
+import io.arraylane.vector.ValueType;
+import io.arraylane.vector.ValueVector;
+
+/** Its argument, with each list of another size in the state {@code onMismatch}. */
+public final class RequireSize extends BatchFunction {
+  private final int size;
+  private final byte onMismatch;
+  private final RowStates states = new RowStates();
+
+  public RequireSize(ValueType type, int size, byte onMismatch) {
+    super(type);
+    this.size = size;
+    this.onMismatch = onMismatch;
+  }
+
+  @Override
+  protected ValueVector compute(int rows, ValueVector[] arguments) {
+    SequenceVector lists = (SequenceVector) arguments[0];
+    if (lists instanceof FixedSizeListVector fixed && fixed.width() == size) {
+      return lists;
+    }
+    states.begin(rows, lists);
+    for (int row = 0; row < rows; row++) {
+      if (lists.size(row) != size) {
+        states.mark(row, onMismatch);
+      }
+    }
+    return lists.withValidity(states.validity());
+  }
+}

@@ -1,0 +1,74 @@
+package io.arraylane.function.metric;
+
+import static io.arraylane.vector.Validity.FAILED;
+import static io.arraylane.vector.Validity.NULL;
+import static io.arraylane.vector.Validity.VALID;
+
+import io.arraylane.kernel.Kernels;
+import io.arraylane.vector.FlatVector;
+import io.arraylane.vector.Primitive;
+import io.arraylane.vector.Validity;
+
+/**
+ * Runs an operation for one row at a time: load the slots, then {@link #calculate}. Rows, batches
+ * and joins all come here, which is why they give the same bits. Not for use by two threads.
+ */
+public final class EmbeddingCalculator {
+  public static final int ANY_SIZE = -1;
+
+  private final EmbeddingOperation operator;
+  private final Primitive precision;
+  private final int requiredSize;
+  private final EmbeddingSlot left;
+  private final EmbeddingSlot right;
+  private final EmbeddingResult result = new EmbeddingResult();
+
+  /**
+   * @param precision FLOAT or DOUBLE: the result's type
+   * @param requiredSize the size that every embedding must have, or {@link #ANY_SIZE}
+   */
+  public EmbeddingCalculator(
+      EmbeddingOperation operator, Primitive precision, int requiredSize, Kernels kernels) {
+    this.operator = operator;
+    this.precision = precision;
+    this.requiredSize = requiredSize;
+    left = new EmbeddingSlot(precision, kernels.reductions());
+    right = operator.arity() == 2 ? new EmbeddingSlot(precision, kernels.reductions()) : left;
+  }
+
+  public EmbeddingOperation operator() {
+    return operator;
+  }
+
+  public Primitive precision() {
+    return precision;
+  }
+
+  public EmbeddingSlot slot(int argument) {
+    return argument == 0 ? left : right;
+  }
+
+  /** The result's state in {@link Validity}: failed for a wrong size. */
+  public byte calculate() {
+    int size = left.size();
+    if (size != right.size() || (requiredSize != ANY_SIZE && size != requiredSize)) {
+      return FAILED;
+    }
+    if (left.hasNull() || right.hasNull()) {
+      return NULL;
+    }
+    Primitive elements =
+        left.narrowest() == right.narrowest() ? left.narrowest() : Primitive.DOUBLE;
+    return operator.apply(elements, left, right, result) ? VALID : NULL;
+  }
+
+  /** A scalar result, before it is rounded to the precision. */
+  public double scalar() {
+    return result.number();
+  }
+
+  /** A result that is an embedding, until the next calculation. */
+  public FlatVector vector() {
+    return result.embedding(precision, left.size());
+  }
+}

@@ -1,0 +1,26 @@
+package io.arraylane.function.metric;
+
+import io.arraylane.vector.Primitive;
+import java.io.Serializable;
+
+/** The arithmetic of one function of embeddings. Equal operations compute the same. */
+public interface EmbeddingOperation extends Serializable {
+  /** One or two. */
+  int arity();
+
+  /** Whether the result is an embedding of the arguments' size, and not a number. */
+  boolean returnsVector();
+
+  /** The one size that it is defined for, or {@link EmbeddingCalculator#ANY_SIZE}. */
+  default int requiredSize() {
+    return EmbeddingCalculator.ANY_SIZE;
+  }
+
+  /**
+   * Takes embeddings of one size with no NULL element; a lone argument comes twice.
+   *
+   * @param elements BYTE, FLOAT or DOUBLE: the narrowest type in which both slots can be read
+   * @return false for a NULL result
+   */
+  boolean apply(Primitive elements, EmbeddingSlot a, EmbeddingSlot b, EmbeddingResult result);
+}

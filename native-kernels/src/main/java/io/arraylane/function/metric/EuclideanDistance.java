@@ -1,0 +1,36 @@
+package io.arraylane.function.metric;
+
+import io.arraylane.kernel.DoubleGeometry;
+import io.arraylane.kernel.FloatGeometry;
+import java.util.Optional;
+
+/** The length of the difference. */
+public record EuclideanDistance() implements Metric {
+  @Override
+  public boolean isSimilarity() {
+    return false;
+  }
+
+  @Override
+  public Optional<Bound> bound() {
+    // A threshold may be negative, and must then be nearer than any pair.
+    return Optional.of(new Bound(Bound.Geometry.DISTANCE, score -> -score * Math.abs(score) / 2));
+  }
+
+  @Override
+  public double ofDoubles(EmbeddingSlot a, EmbeddingSlot b) {
+    return DoubleGeometry.distance(
+        a.sums, a.doubles(), a.doublesFrom, b.doubles(), b.doublesFrom, a.size());
+  }
+
+  @Override
+  public double ofFloats(EmbeddingSlot a, EmbeddingSlot b) {
+    return FloatGeometry.distance(a.sums, a.floats, a.floatsFrom, b.floats, b.floatsFrom, a.size());
+  }
+
+  @Override
+  public double ofBytes(EmbeddingSlot a, EmbeddingSlot b) {
+    return Math.sqrt(
+        (double) a.sums.squaredDistance(a.bytes, a.bytesFrom, b.bytes, b.bytesFrom, a.size()));
+  }
+}

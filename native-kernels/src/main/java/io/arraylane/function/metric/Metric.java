@@ -1,0 +1,53 @@
+package io.arraylane.function.metric;
+
+import io.arraylane.vector.Primitive;
+import java.util.Optional;
+
+/**
+ * A distance or a similarity: all that sorts and joins know of one.
+ *
+ * <p>A pair has no score if either embedding has a NaN or infinite element. A kernel need not look
+ * for those, so long as they keep its result from being finite. It returns NaN for any other pair
+ * that has no score.
+ */
+public interface Metric extends EmbeddingOperation {
+  /** Whether a larger score means a nearer pair. */
+  boolean isSimilarity();
+
+  /** What lets a search skip pairs. Without one, it scores them all. */
+  default Optional<Bound> bound() {
+    return Optional.empty();
+  }
+
+  double ofDoubles(EmbeddingSlot a, EmbeddingSlot b);
+
+  double ofFloats(EmbeddingSlot a, EmbeddingSlot b);
+
+  default double ofBytes(EmbeddingSlot a, EmbeddingSlot b) {
+    return ofDoubles(a, b);
+  }
+
+  @Override
+  default int arity() {
+    return 2;
+  }
+
+  @Override
+  default boolean returnsVector() {
+    return false;
+  }
+
+  @Override
+  default boolean apply(
+      Primitive elements, EmbeddingSlot a, EmbeddingSlot b, EmbeddingResult result) {
+    double score =
+        switch (elements) {
+          case BYTE -> ofBytes(a, b);
+          case FLOAT -> ofFloats(a, b);
+          default -> ofDoubles(a, b);
+        };
+    result.setNumber(score);
+    // Finite embeddings may score beyond the range, and that infinity stands.
+    return Double.isFinite(score) || (!Double.isNaN(score) && a.isFinite() && b.isFinite());
+  }
+}

@@ -1,0 +1,25 @@
+package io.arraylane.function.metric;
+
+import io.arraylane.vector.Primitive;
+
+/**
+ * The Euclidean length. It is NaN or infinite where an element is, which is how users find those.
+ */
+public record Norm() implements EmbeddingOperation {
+  @Override
+  public int arity() {
+    return 1;
+  }
+
+  @Override
+  public boolean returnsVector() {
+    return false;
+  }
+
+  @Override
+  public boolean apply(
+      Primitive elements, EmbeddingSlot a, EmbeddingSlot b, EmbeddingResult result) {
+    result.setNumber(elements == Primitive.FLOAT ? Math.sqrt(a.floatSquare()) : a.doubleNorm());
+    return true;
+  }
+}

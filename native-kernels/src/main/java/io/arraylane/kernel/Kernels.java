@@ -1,0 +1,50 @@
+package io.arraylane.kernel;
+
+/**
+ * The provider of every kernel. A query chooses one and hands it down. It travels to the executors
+ * by name, so each JVM loads what its own processor can run.
+ */
+public enum Kernels {
+  SCALAR,
+  /** SIMD, unless this JVM has a {@link Simd#obstacle}. */
+  FASTEST;
+
+  private record Suite(
+      Reductions reductions, Elementwise elementwise, Tiles tiles, Totals totals) {}
+
+  private static final class Scalar {
+    static final Suite SUITE =
+        new Suite(
+            new ScalarReductions(), new ScalarElementwise(), new ScalarTiles(), new ScalarTotals());
+  }
+
+  // A class of its own, so that the vector module is not touched until it is asked for.
+  private static final class Fastest {
+    static final Suite SUITE =
+        new Suite(
+            Simd.loadOr(Reductions.class, SCALAR.reductions()),
+            Simd.loadOr(Elementwise.class, SCALAR.elementwise()),
+            Simd.loadOr(Tiles.class, SCALAR.tiles()),
+            Simd.loadOr(Totals.class, SCALAR.totals()));
+  }
+
+  public Reductions reductions() {
+    return suite().reductions();
+  }
+
+  public Elementwise elementwise() {
+    return suite().elementwise();
+  }
+
+  public Tiles tiles() {
+    return suite().tiles();
+  }
+
+  public Totals totals() {
+    return suite().totals();
+  }
+
+  private Suite suite() {
+    return this == SCALAR ? Scalar.SUITE : Fastest.SUITE;
+  }
+}

@@ -1,4 +1,0 @@
-package io.arraylane.parquet;
-
-/** A data page, decompressed: cursors over its levels and over the values that are not NULL. */
-record Page(int entries, Runs repetitions, Runs definitions, PageValues values) {}

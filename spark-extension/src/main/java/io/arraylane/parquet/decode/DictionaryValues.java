@@ -1,0 +1,58 @@
+package io.arraylane.parquet.decode;
+
+import io.arraylane.parquet.io.Bytes;
+import io.arraylane.vector.Buffer;
+import java.nio.ByteBuffer;
+import org.apache.parquet.io.ParquetDecodingException;
+
+/** Values stored as indexes into the column chunk's dictionary. */
+final class DictionaryValues implements PageValues {
+  // Indexes are used while they are still in the first-level cache.
+  private static final int STRIDE = 1024;
+
+  private final Bytes source;
+  private final Bytes dictionary;
+  private final int width;
+  private final Buffer output;
+  private final int[] indexes = new int[STRIDE];
+  private Runs runs;
+
+  DictionaryValues(Bytes source, Bytes dictionary, int width, Buffer output) {
+    this.source = source;
+    this.dictionary = dictionary;
+    this.width = width;
+    this.output = output;
+  }
+
+  @Override
+  public ByteBuffer next(int count) {
+    // A page of NULLs may lack even the bit width.
+    if (runs == null && count > 0) {
+      runs = new Runs(source, source.readByte());
+    }
+    byte[] plain = output.bytes(count * width + Bytes.PADDING);
+    for (int done = 0; done < count; done += STRIDE) {
+      int length = Math.min(STRIDE, count - done);
+      runs.read(indexes, length);
+      look(length, plain, done * width);
+    }
+    return Bytes.view(plain, 0, count * width);
+  }
+
+  private void look(int length, byte[] plain, int at) {
+    byte[] entries = dictionary.array();
+    int size = dictionary.remaining() / width;
+    for (int i = 0; i < length; i++) {
+      int index = indexes[i];
+      if (index < 0 || index >= size) {
+        throw new ParquetDecodingException(
+            "the index %d is outside a dictionary of %d".formatted(index, size));
+      }
+      if (width == Integer.BYTES) {
+        Bytes.putInt(plain, at + i * Integer.BYTES, Bytes.getInt(entries, index * Integer.BYTES));
+      } else {
+        Bytes.putLong(plain, at + i * Long.BYTES, Bytes.getLong(entries, index * Long.BYTES));
+      }
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package io.arraylane.parquet.decode;
+
+import io.arraylane.vector.SequenceVector;
+import java.io.IOException;
+import java.util.OptionalLong;
+import org.apache.parquet.io.ParquetDecodingException;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+
+/** One list column of a split, read forwards by row index. */
+public final class ListColumn {
+  // Bounds the memory spent on rows that are decoded only to be passed over.
+  private static final int SKIPPED_ROWS_AT_ONCE = 4096;
+
+  private final ListLayout layout;
+  private final PageReader pages;
+  private final ListAssembler assembler;
+  private final int batchElements;
+
+  private ListFile.RowGroup group;
+  // The row of the group that the assembler gives next.
+  private long nextRow;
+  private SequenceVector decoded;
+  private int taken;
+
+  public ListColumn(ListFile file, ListLayout layout, int batchBytes, SQLMetric pagesRead) {
+    this.layout = layout;
+    pages = new PageReader(file, layout, pagesRead);
+    assembler = new ListAssembler(layout, pages);
+    batchElements = Math.max(1, batchBytes / layout.type().bytes());
+  }
+
+  /**
+   * Makes rows from {@code firstRow} of the file ready to {@link #take}, and returns how many: at
+   * least one, and fewer than {@code wanted} if they fill a batch. All the wanted rows must be
+   * taken before any gap.
+   */
+  public int prepare(ListFile.RowGroup rowGroup, long firstRow, int wanted) throws IOException {
+    if (decoded == null || taken == decoded.rows()) {
+      try {
+        seek(rowGroup, firstRow - rowGroup.firstRow());
+        decode(wanted);
+      } catch (ParquetDecodingException e) {
+        throw new IOException(
+            "Column %s is damaged near row %d: %s"
+                .formatted(layout.path().toDotString(), group.firstRow() + nextRow, e.getMessage()),
+            e);
+      }
+      taken = 0;
+    }
+    return decoded.rows() - taken;
+  }
+
+  /** Valid until the next {@link #prepare}. */
+  public SequenceVector take(int rows) {
+    taken += rows;
+    return rows == decoded.rows() ? decoded : decoded.slice(taken - rows, rows);
+  }
+
+  private void seek(ListFile.RowGroup rowGroup, long row) throws IOException {
+    if (group == null || group.firstRow() != rowGroup.firstRow()) {
+      group = rowGroup;
+      nextRow = 0;
+      pages.start(group.chunks().get(layout));
+      assembler.dropPage();
+    }
+    if (row < nextRow) {
+      throw new ParquetDecodingException("the row indexes fall back to " + row);
+    }
+    if (row > nextRow) {
+      OptionalLong pageStart = pages.jumpTowards(row, nextRow);
+      if (pageStart.isPresent()) {
+        nextRow = pageStart.getAsLong();
+        assembler.dropPage();
+      }
+    }
+    while (nextRow < row) {
+      decode((int) Math.min(SKIPPED_ROWS_AT_ONCE, row - nextRow));
+    }
+  }
+
+  private void decode(int wanted) throws IOException {
+    decoded = assembler.read(wanted, batchElements);
+    nextRow += decoded.rows();
+    if (assembler.hasMoreRows() ? nextRow >= group.rows() : nextRow != group.rows()) {
+      throw new ParquetDecodingException(
+          "it does not hold the %d rows of its row group".formatted(group.rows()));
+    }
+  }
+}

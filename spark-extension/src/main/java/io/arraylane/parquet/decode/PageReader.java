@@ -1,0 +1,236 @@
+package io.arraylane.parquet.decode;
+
+import io.arraylane.parquet.io.Bytes;
+import io.arraylane.parquet.io.FileWindow;
+import io.arraylane.vector.Buffer;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.OptionalLong;
+import java.util.zip.CRC32;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.DictionaryPageHeader;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.internal.column.columnindex.OffsetIndex;
+import org.apache.parquet.io.ParquetDecodingException;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import shaded.parquet.org.apache.thrift.TException;
+import shaded.parquet.org.apache.thrift.protocol.TCompactProtocol;
+import shaded.parquet.org.apache.thrift.transport.TIOStreamTransport;
+
+/** Reads one column's chunks a page at a time, into buffers that each page reuses. */
+final class PageReader {
+  // The header of a page of numbers, statistics included, takes about 100.
+  private static final int MAX_HEADER_BYTES = 1024;
+
+  private final ListFile file;
+  private final ListLayout layout;
+  private final SQLMetric pagesRead;
+  private final FileWindow window;
+  private final Buffer pageBuffer = new Buffer();
+  private final Buffer dictionaryBuffer = new Buffer();
+  private final Buffer valueBuffer = new Buffer();
+
+  private ColumnChunkMetaData chunk;
+  private long position;
+  private long end;
+  private long entriesLeft;
+  private Bytes dictionary;
+  private OffsetIndex index;
+  private boolean jumped;
+
+  PageReader(ListFile file, ListLayout layout, SQLMetric pagesRead) {
+    this.file = file;
+    this.layout = layout;
+    this.pagesRead = pagesRead;
+    window = new FileWindow(file.bytes());
+  }
+
+  void start(ColumnChunkMetaData next) {
+    chunk = next;
+    position = chunk.getStartingPos();
+    end = position + chunk.getTotalSize();
+    entriesLeft = chunk.getValueCount();
+    dictionary = null;
+    index = null;
+    jumped = false;
+  }
+
+  /**
+   * Moves to the page that holds {@code row} of the row group and returns its first row, if the
+   * file has a page index and that page starts after {@code current}.
+   */
+  OptionalLong jumpTowards(long row, long current) throws IOException {
+    if (index == null) {
+      index = file.offsetIndex(chunk);
+    }
+    int page = index == null ? -1 : lastPageFrom(row);
+    if (page < 0 || index.getFirstRowIndex(page) <= current) {
+      return OptionalLong.empty();
+    }
+    // The index lists data pages only. Before them lies the dictionary.
+    while (position < index.getOffset(0)) {
+      if (readPage() != null) {
+        throw new ParquetDecodingException("the page index leaves out a page");
+      }
+    }
+    position = index.getOffset(page);
+    jumped = true;
+    return OptionalLong.of(index.getFirstRowIndex(page));
+  }
+
+  /** The next page that has entries, or null. It is valid until the next call. */
+  Page next() throws IOException {
+    // After a jump, the count of entries left is only an upper bound.
+    while (entriesLeft > 0 && (!jumped || position < end)) {
+      Page page = readPage();
+      if (page != null && page.entries() > 0) {
+        return page;
+      }
+    }
+    return null;
+  }
+
+  private int lastPageFrom(long row) {
+    int low = -1;
+    int high = index.getPageCount() - 1;
+    while (low < high) {
+      int middle = (low + high + 1) >>> 1;
+      if (index.getFirstRowIndex(middle) <= row) {
+        low = middle;
+      } else {
+        high = middle - 1;
+      }
+    }
+    return low;
+  }
+
+  /** Null for a page that holds no rows. */
+  private Page readPage() throws IOException {
+    // Early parquet-mr left the dictionary's header out of the chunk's size.
+    long limit = Math.min(end + MAX_HEADER_BYTES, file.bytes().length());
+    if (position < 0 || position >= limit) {
+      throw new ParquetDecodingException("the column chunk ends early");
+    }
+    PageHeader header = readHeader((int) Math.min(MAX_HEADER_BYTES, limit - position), limit);
+    int size = header.getCompressed_page_size();
+    if (size < 0 || size > limit - position) {
+      throw new ParquetDecodingException("a page of %d bytes overruns its chunk".formatted(size));
+    }
+    // The next header comes with this page, to save a small read.
+    int fetched = (int) Math.min((long) size + MAX_HEADER_BYTES, limit - position);
+    Bytes body = window.load(position, fetched, limit).take(size);
+    position += size;
+    if (file.verifiesPages() && header.isSetCrc()) {
+      verify(body, header.getCrc());
+    }
+    int plainSize = header.getUncompressed_page_size();
+    if (header.getType() == PageType.DICTIONARY_PAGE && header.isSetDictionary_page_header()) {
+      readDictionary(header.getDictionary_page_header(), decompress(body, plainSize));
+      return null;
+    } else if (header.getType() == PageType.DATA_PAGE && header.isSetData_page_header()) {
+      return version1(header.getData_page_header(), decompress(body, plainSize));
+    } else if (header.getType() == PageType.DATA_PAGE_V2 && header.isSetData_page_header_v2()) {
+      return version2(header.getData_page_header_v2(), body, plainSize);
+    } else if (header.getType() == PageType.INDEX_PAGE) {
+      return null;
+    }
+    throw new ParquetDecodingException("a header does not describe its " + header.getType());
+  }
+
+  private PageHeader readHeader(int length, long limit) throws IOException {
+    Bytes bytes = window.load(position, length, limit);
+    ByteArrayInputStream in = new ByteArrayInputStream(bytes.array(), bytes.position(), length);
+    PageHeader header = new PageHeader();
+    try {
+      // Util.readPageHeader would allocate up to 100 MB for a string's claimed length.
+      header.read(new TCompactProtocol(new TIOStreamTransport(in), length, length));
+    } catch (TException | RuntimeException e) {
+      throw new ParquetDecodingException("a page header cannot be read", e);
+    }
+    position += length - in.available();
+    return header;
+  }
+
+  private static void verify(Bytes body, int expected) {
+    CRC32 crc = new CRC32();
+    crc.update(body.array(), body.position(), body.remaining());
+    if ((int) crc.getValue() != expected) {
+      throw new ParquetDecodingException(
+          "could not verify page integrity, CRC checksum verification failed");
+    }
+  }
+
+  private Bytes decompress(Bytes body, int size) {
+    return file.decompressor().decompress(chunk.getCodec(), body, size, pageBuffer);
+  }
+
+  private void readDictionary(DictionaryPageHeader header, Bytes body) {
+    Encoding encoding = header.getEncoding();
+    if (dictionary != null
+        || (encoding != Encoding.PLAIN && encoding != Encoding.PLAIN_DICTIONARY)) {
+      throw new ParquetDecodingException("a dictionary in " + encoding + " is unexpected");
+    }
+    long size = (long) header.getNum_values() * layout.storedBytes();
+    int from = body.skip(size);
+    byte[] entries = dictionaryBuffer.bytes((int) size);
+    System.arraycopy(body.array(), from, entries, 0, (int) size);
+    dictionary = new Bytes(entries, 0, (int) size);
+  }
+
+  private Page version1(DataPageHeader header, Bytes body) {
+    if (header.getRepetition_level_encoding() != Encoding.RLE
+        || header.getDefinition_level_encoding() != Encoding.RLE) {
+      throw new ParquetDecodingException("levels are not in the RLE encoding");
+    }
+    if (header.getNum_values() == 0) {
+      return null;
+    }
+    Bytes repetitions = body.take(body.readInt());
+    Bytes definitions = body.take(body.readInt());
+    return page(header.getNum_values(), repetitions, definitions, header.getEncoding(), body);
+  }
+
+  private Page version2(DataPageHeaderV2 header, Bytes body, int plainSize) {
+    Bytes repetitions = body.take(header.getRepetition_levels_byte_length());
+    Bytes definitions = body.take(header.getDefinition_levels_byte_length());
+    Bytes values =
+        header.isSetIs_compressed() && !header.isIs_compressed()
+            ? body
+            : decompress(body, plainSize - repetitions.remaining() - definitions.remaining());
+    return page(header.getNum_values(), repetitions, definitions, header.getEncoding(), values);
+  }
+
+  private Page page(
+      int entries, Bytes repetitions, Bytes definitions, Encoding encoding, Bytes values) {
+    if (entries < 0 || entries > entriesLeft) {
+      throw new ParquetDecodingException(
+          "a page claims %d of the %d entries left".formatted(entries, entriesLeft));
+    }
+    entriesLeft -= entries;
+    pagesRead.add(1);
+    return new Page(
+        entries,
+        new Runs(repetitions, 1),
+        new Runs(definitions, layout.valueLevel() == 1 ? 1 : 2),
+        values(encoding, values));
+  }
+
+  private PageValues values(Encoding encoding, Bytes source) {
+    int width = layout.storedBytes();
+    if (encoding == Encoding.PLAIN) {
+      return PageValues.plain(source, width);
+    } else if (encoding == Encoding.BYTE_STREAM_SPLIT) {
+      return new SplitValues(source, width, valueBuffer);
+    } else if (encoding == Encoding.DELTA_BINARY_PACKED && !layout.type().isFloating()) {
+      return new DeltaValues(source, width, valueBuffer);
+    } else if (dictionary != null
+        && (encoding == Encoding.RLE_DICTIONARY || encoding == Encoding.PLAIN_DICTIONARY)) {
+      return new DictionaryValues(source, dictionary, width, valueBuffer);
+    }
+    throw new ParquetDecodingException("a page in " + encoding + " is unexpected");
+  }
+}
