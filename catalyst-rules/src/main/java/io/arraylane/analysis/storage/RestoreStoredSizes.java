@@ -6,7 +6,6 @@ import io.arraylane.type.Nesting;
 import io.arraylane.type.Sizes;
 import io.arraylane.type.stored.ArrowSizes;
 import io.arraylane.type.stored.StoredSizes;
-import io.arraylane.type.text.ListText;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Arrays;
@@ -22,7 +21,6 @@ import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
@@ -30,8 +28,6 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -66,31 +62,13 @@ public final class RestoreStoredSizes {
                 .mapToObj(
                     i -> ClaimedOutput.withSizes(columns.get(i), sized.fields()[i].dataType()))
                 .toList());
-    if (columns.stream()
-        .anyMatch(column -> StoredSizes.textType(Trees.field(column)).isPresent())) {
+    Optional<LogicalPlan> fromText = TextColumns.read(relation);
+    if (fromText.isPresent()) {
       // The catalog shares the relation between queries, so only a copy may say that it is done.
-      LogicalPlan text =
-          Trees.mapExpressions(
-              relation, each -> each instanceof Attribute column ? withoutTextType(column) : each);
-      return Trees.mapColumns(
-          text, (i, column) -> readText(column, StoredSizes.textType(Trees.field(columns.get(i)))));
+      return fromText.get();
     }
     relation.setTagValue(RESTORED, true);
     return relation;
-  }
-
-  private static Attribute withoutTextType(Attribute column) {
-    return column.withMetadata(
-        new MetadataBuilder()
-            .withMetadata(column.metadata())
-            .remove(StoredSizes.TEXT_TYPE)
-            .build());
-  }
-
-  private static Expression readText(Attribute column, Optional<DataType> type) {
-    return type.<Expression>map(
-            arrays -> Trees.alias(ListText.read(column, arrays), Trees.field(column)))
-        .orElse(column);
   }
 
   /** Spark then lines the query up with the declared types. {@link CheckWrites} makes the text. */
