@@ -1,5 +1,6 @@
 package io.arraylane;
 
+import static org.apache.spark.sql.functions.expr;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,6 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Which operator runs what, and what EXPLAIN says of the rest. */
 class PlanTest {
   private static final String PATH = TestSpark.newPath().toString();
+
+  private static final String SPARKS_LAMBDA = "array_max(transform(v, x -> x * 2F))";
 
   private final SparkSession spark = TestSpark.newSession();
 
@@ -140,6 +143,19 @@ class PlanTest {
     assertThatThrownBy(() -> spark.sql(sql).collect())
         .isInstanceOf(AnalysisException.class)
         .hasMessageContaining("nearest_by");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {SPARKS_LAMBDA, "array_max(transform(v, x -> x + array_norm(v)))"})
+  void aComputedKeyKeepsItsPartitioning(String key) {
+    Dataset<Row> keys =
+        spark.table("t").where("id < 20").repartition(4, expr(key)).select(expr(key).as("k"));
+    for (boolean adaptive : new boolean[] {true, false}) {
+      spark.conf().set("spark.sql.adaptive.enabled", adaptive);
+      assertThat(keys.union(keys).groupBy("k").count().collectAsList())
+          .containsExactlyInAnyOrderElementsOf(
+              keys.groupBy("k").agg(expr("2 * count(*)")).collectAsList());
+    }
   }
 
   @Test

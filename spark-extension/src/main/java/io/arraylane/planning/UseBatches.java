@@ -39,6 +39,11 @@ final class UseBatches {
   private UseBatches() {}
 
   static SparkPlan rewrite(SparkPlan node) {
+    SparkPlan batched = batch(node);
+    return Arrangement.isKept(node, batched) ? batched : node;
+  }
+
+  private static SparkPlan batch(SparkPlan node) {
     if (node instanceof ProjectExec project) {
       return project(project);
     } else if (node instanceof FilterExec filter

@@ -5,6 +5,7 @@ import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;
 import io.arraylane.lowering.Lowering;
 import io.arraylane.lowering.RowPlacement;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
@@ -22,13 +23,27 @@ final class UseRows {
   private UseRows() {}
 
   static SparkPlan rewrite(SparkPlan node) {
+    SparkPlan placed = mapEvaluated(node, each -> place(node, each));
+    if (Arrangement.isKept(node, placed)) {
+      return placed;
+    }
+    // Spark finds a partitioning's key among the outputs by its canonical form.
+    return mapEvaluated(
+        node,
+        each -> {
+          Expression changed = place(node, each);
+          return changed.semanticEquals(each) ? changed : each;
+        });
+  }
+
+  private static SparkPlan mapEvaluated(SparkPlan node, UnaryOperator<Expression> change) {
     if (node instanceof BaseJoinExec join) {
       // The keys must go on matching the partitioning below.
       return Trees.mapExpressions(
-          node, each -> join.condition().contains(each) ? place(node, each) : each);
+          node, each -> join.condition().contains(each) ? change.apply(each) : each);
     } else if (node instanceof TakeOrderedAndProjectExec) {
       return Trees.mapExpressions(
-          node, each -> each instanceof SortOrder ? each : place(node, each));
+          node, each -> each instanceof SortOrder ? each : change.apply(each));
     }
     boolean evaluatesRows =
         node instanceof ProjectExec
@@ -42,7 +57,7 @@ final class UseRows {
             each ->
                 each instanceof AggregateExpression call && !readsItsArguments(call)
                     ? each
-                    : place(node, each))
+                    : change.apply(each))
         : node;
   }
 
