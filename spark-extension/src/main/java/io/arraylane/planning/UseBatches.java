@@ -121,11 +121,15 @@ final class UseBatches {
     // Below an aggregate's sort, which then need not carry the vectors.
     SparkPlan input = original.children().head();
     boolean isSorted = input instanceof SortExec && original instanceof SortAggregateExec;
+    List<SparkPlan> readers = isSorted ? List.of(rewritten, input) : List.of(rewritten);
     return inBatches(isSorted ? input.children().head() : input)
         .map(
             child -> {
               List<Expression> columns = new ArrayList<>(Trees.output(child));
-              columns.removeIf(column -> !rewritten.references().contains((Attribute) column));
+              columns.removeIf(
+                  column ->
+                      readers.stream()
+                          .noneMatch(reader -> reader.references().contains((Attribute) column)));
               columns.addAll(hoisting.columns());
               SparkPlan hoisted = new ArraylaneProjectExec(Trees.named(columns), child);
               return rewritten.withNewChildren(
