@@ -161,6 +161,34 @@ class PlanTest {
   }
 
   @Test
+  void aUnionOfBucketedTablesKeepsItsPartitioning() {
+    for (String table : List.of("b1", "b2")) {
+      spark
+          .sql("SELECT id, v FROM t WHERE id BETWEEN 1 AND 20")
+          .write()
+          .bucketBy(4, "id")
+          .saveAsTable(table);
+    }
+    try {
+      for (boolean adaptive : new boolean[] {true, false}) {
+        spark.conf().set("spark.sql.adaptive.enabled", adaptive);
+        for (String query :
+            List.of(
+                "SELECT * FROM b1 WHERE %1$s > 0 UNION SELECT * FROM b2 WHERE %1$s > 0",
+                "SELECT id, %1$s FROM b1 UNION SELECT id, %1$s FROM b2",
+                "SELECT id, max(array_norm(v)) FROM (FROM b1 UNION ALL FROM b2) GROUP BY id")) {
+          assertThat(spark.sql(query.formatted(SPARKS_LAMBDA)).collectAsList())
+              .as(query)
+              .hasSize(20);
+        }
+      }
+    } finally {
+      spark.sql("DROP TABLE b1");
+      spark.sql("DROP TABLE b2");
+    }
+  }
+
+  @Test
   void aBadSettingIsNamed() {
     spark.conf().set(Settings.BATCH_BYTES, "lots");
     assertThatThrownBy(() -> spark.sql("SELECT array_norm(v) FROM t").collect())

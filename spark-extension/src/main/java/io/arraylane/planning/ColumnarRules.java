@@ -20,16 +20,24 @@ public final class ColumnarRules extends ColumnarRule {
   }
 
   private static SparkPlan place(SparkPlan plan) {
-    SparkPlan placed = UseFastParquetReader.rewrite(plan);
-    if (!placed.exists(
-        node ->
-            PackLists.wantsPackedRows(node)
-                || node.expressions().exists(each -> Trees.any(each, Lowering::isWorthwhile)))) {
-      return placed;
+    SparkPlan scanned = UseFastParquetReader.rewrite(plan);
+    if (!scanned.exists(ColumnarRules::concernsUs)) {
+      return scanned;
     }
-    if (Settings.columnar()) {
-      placed = placed.transformUp(Scala.total(node -> PackLists.rewrite(UseBatches.rewrite(node))));
-    }
+    boolean usesBatches = Settings.columnar();
+    // In one pass, so that each operator sees whether its input has ended up as rows.
+    SparkPlan placed =
+        scanned.transformUp(
+            Scala.total(
+                node ->
+                    HandOverRows.rewrite(
+                        usesBatches ? PackLists.rewrite(UseBatches.rewrite(node)) : node)));
     return placed.transformUp(Scala.total(UseRows::rewrite));
+  }
+
+  private static boolean concernsUs(SparkPlan node) {
+    return UseFastParquetReader.isOurScan(node)
+        || PackLists.wantsPackedRows(node)
+        || node.expressions().exists(each -> Trees.any(each, Lowering::isWorthwhile));
   }
 }

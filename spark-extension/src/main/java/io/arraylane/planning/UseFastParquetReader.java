@@ -18,6 +18,11 @@ final class UseFastParquetReader {
         Scala.total(node -> node instanceof FileSourceScanExec scan ? rewriteScan(scan) : node));
   }
 
+  static boolean isOurScan(SparkPlan node) {
+    return node instanceof FileSourceScanExec scan
+        && scan.relation().fileFormat() instanceof FastParquetFormat;
+  }
+
   private static SparkPlan rewriteScan(FileSourceScanExec scan) {
     // A subclass, such as Delta's, may give the files another meaning.
     if (scan.getClass() != FileSourceScanExec.class
