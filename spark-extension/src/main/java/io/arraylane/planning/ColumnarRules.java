@@ -32,7 +32,7 @@ public final class ColumnarRules extends ColumnarRule {
                 node ->
                     HandOverRows.rewrite(
                         usesBatches ? PackLists.rewrite(UseBatches.rewrite(node)) : node)));
-    return placed.transformUp(Scala.total(UseRows::rewrite));
+    return HandOverRows.atRoot(placed.transformUp(Scala.total(UseRows::rewrite)));
   }
 
   private static boolean concernsUs(SparkPlan node) {
