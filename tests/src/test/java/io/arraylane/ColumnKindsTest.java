@@ -109,11 +109,7 @@ class ColumnKindsTest {
   }
 
   private static List<Object> norms(ColumnVector column) {
-    FunctionDefinition norm =
-        FunctionCatalogue.all().stream()
-            .filter(each -> each.name().equals("array_norm"))
-            .findFirst()
-            .orElseThrow();
+    FunctionDefinition norm = FunctionCatalogue.named("array_norm");
     BatchProgram program =
         new BatchProgram(norm.build(List.of(new BoundReference(0, FLOATS, true))), Kernels.FASTEST);
     ValueVector result =

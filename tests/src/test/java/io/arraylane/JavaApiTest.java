@@ -8,15 +8,12 @@ import static org.apache.spark.sql.functions.lit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.arraylane.function.FunctionCatalogue;
-import io.arraylane.function.FunctionDefinition;
 import io.arraylane.kernel.Simd;
 import io.arraylane.testing.Plans;
 import io.arraylane.testing.TestSpark;
 import java.io.Serializable;
 import java.io.StringWriter;
 import java.lang.reflect.Method;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
 import org.apache.logging.log4j.Level;
@@ -57,24 +54,6 @@ class JavaApiTest {
   private final SparkSession spark = TestSpark.newSession();
   private final Dataset<Row> rows =
       spark.sql("SELECT id, array(3F, 4F, float(id - 1)) AS v FROM range(1, 3)");
-
-  @Test
-  void everyFunctionHasAMethodAndAnExampleThatHolds() {
-    assertThat(Arrays.stream(functions.class.getDeclaredMethods()).map(Method::getName).distinct())
-        .containsExactlyInAnyOrderElementsOf(
-            FunctionCatalogue.all().stream().map(FunctionDefinition::name).toList());
-    for (FunctionDefinition function : FunctionCatalogue.all()) {
-      String example = function.example().replace("_FUNC_", function.name());
-      assertThat(
-              String.join(
-                  "\n",
-                  TestSpark.lines(spark.sql("DESCRIBE FUNCTION EXTENDED " + function.name()))))
-          .contains("Usage: " + function.name() + "(", example);
-      assertThat(TestSpark.lines(spark.sql(example)).get(0).replace(", ", ","))
-          .as(example)
-          .isEqualTo(function.result());
-    }
-  }
 
   @Test
   void methodsCallTheirNamesakes() throws ReflectiveOperationException {

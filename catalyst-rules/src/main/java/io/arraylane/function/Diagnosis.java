@@ -1,28 +1,20 @@
 package io.arraylane.function;
 
 import io.arraylane.config.Settings;
-import io.arraylane.interop.Code;
-import io.arraylane.interop.ExpressionNode;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.kernel.Simd;
-import java.util.List;
 import java.util.Optional;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** {@code arraylane_diagnose()}: the state of Arraylane in the JVM that evaluates it. */
-public final class Diagnosis extends ExpressionNode {
-  private static final long serialVersionUID = 1L;
-
+record Diagnosis() implements ArraylaneFunction {
   static final FunctionDefinition DEFINITION =
       new FunctionDefinition(
           "arraylane_diagnose",
@@ -32,7 +24,7 @@ public final class Diagnosis extends ExpressionNode {
               + " its width in bits, and otherwise the reason.",
           "SELECT _FUNC_().process FROM VALUES (1)",
           "driver",
-          arguments -> new Diagnosis());
+          arguments -> Call.of(arguments.name(), new Diagnosis(), arguments));
 
   private static final StructType TYPE =
       new StructType()
@@ -42,36 +34,24 @@ public final class Diagnosis extends ExpressionNode {
           .add("bits", DataTypes.IntegerType)
           .add("reason", DataTypes.StringType);
 
-  private Diagnosis() {
-    super(List.of());
-  }
-
   @Override
-  protected Expression withChildren(List<Expression> replacements) {
-    return this;
-  }
-
-  @Override
-  public String prettyName() {
-    return DEFINITION.name();
-  }
-
-  @Override
-  public DataType dataType() {
+  public DataType resultType(Call call) {
     return TYPE;
   }
 
   @Override
-  public boolean nullable() {
-    return false;
+  public Input input() {
+    return Input.PROCESS;
   }
 
   @Override
-  public Object eval(InternalRow row) {
+  public RowKernel rowKernel(Call call, Kernels kernels) {
+    return arguments -> diagnose(kernels);
+  }
+
+  private static InternalRow diagnose(Kernels kernels) {
     Optional<String> obstacle =
-        Settings.kernels() == Kernels.FASTEST
-            ? Simd.obstacle()
-            : Optional.of(Settings.SIMD + " is false");
+        kernels == Kernels.FASTEST ? Simd.obstacle() : Optional.of(Settings.SIMD + " is false");
     String process =
         TaskContext.get() == null ? "driver" : "executor " + SparkEnv.get().executorId();
     return new GenericInternalRow(
@@ -82,10 +62,5 @@ public final class Diagnosis extends ExpressionNode {
           obstacle.isEmpty() ? Simd.bits() : 0,
           UTF8String.fromString(obstacle.orElse(null))
         });
-  }
-
-  @Override
-  public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    return Code.interpreted(this, context, result);
   }
 }

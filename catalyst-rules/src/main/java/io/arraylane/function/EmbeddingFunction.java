@@ -1,193 +1,161 @@
 package io.arraylane.function;
 
-import io.arraylane.config.Settings;
+import static io.arraylane.function.metric.EmbeddingCalculator.ANY_SIZE;
+
+import io.arraylane.function.metric.EmbeddingBatchFunction;
 import io.arraylane.function.metric.EmbeddingCalculator;
 import io.arraylane.function.metric.EmbeddingOperation;
-import io.arraylane.interop.Code;
+import io.arraylane.function.metric.Metric;
+import io.arraylane.interop.Casts;
 import io.arraylane.interop.Errors;
-import io.arraylane.interop.ExpressionNode;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.vector.Primitive;
-import java.util.List;
-import org.apache.spark.sql.catalyst.InternalRow;
+import io.arraylane.vector.ValueType;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.types.NullType;
 
 /**
- * {@code array_distance(array(0, 0), array(3, 4))} is 5.0: any of the vector functions. Its
- * precision and size are fixed when it is built, so that no later folding changes its type.
+ * {@code array_distance(array(0, 0), array(3, 4))} is 5.0: a function of whole embeddings, whose
+ * arithmetic is an {@link EmbeddingOperation}.
+ *
+ * @param precision fixed when the call is bound, so that no later folding changes the result's type
+ * @param requiredSize the size that every argument must have, or {@code ANY_SIZE}
  */
-public final class EmbeddingFunction extends ExpressionNode implements SizeBound {
-  private static final long serialVersionUID = 1L;
+record EmbeddingFunction(EmbeddingOperation operation, Primitive precision, int requiredSize)
+    implements ArraylaneFunction {
 
-  private final String name;
-  private final EmbeddingOperation operator;
-  private final Primitive precision;
-  private final int requiredSize;
+  /**
+   * @param returns completes "Returns ..."
+   * @param example the arguments of a call
+   * @param result what {@code spark-sql} prints for that call
+   */
+  static FunctionDefinition define(
+      String name, EmbeddingOperation operation, String returns, String example, String result) {
+    return new FunctionDefinition(
+        name,
+        operation.arity(),
+        operation.arity(),
+        "_FUNC_(%s) - Returns %s.".formatted(operation.arity() == 1 ? "x" : "a, b", returns),
+        "SELECT _FUNC_(%s)".formatted(example),
+        result,
+        arguments -> bind(operation, arguments));
+  }
 
-  // Spark may evaluate one expression from several threads, and each needs its own scratch.
-  private transient volatile ThreadLocal<RowCalculator> interpreters;
+  private static Call bind(EmbeddingOperation operation, Arguments arguments) {
+    Expression left = arguments.embedding(0);
+    Expression right = arguments.embedding(arguments.size() - 1);
+    boolean inFloat = staysFloat(left, right) || staysFloat(right, left);
+    EmbeddingFunction anySize =
+        new EmbeddingFunction(operation, inFloat ? Primitive.FLOAT : Primitive.DOUBLE, ANY_SIZE);
+    return Call.of(arguments.name(), anySize, arguments).rebind();
+  }
 
-  EmbeddingFunction(
-      String name,
-      EmbeddingOperation operator,
-      Primitive precision,
-      int requiredSize,
-      List<Expression> arguments) {
-    // The name is no option: an alias is the same function.
-    super(arguments, operator, precision, requiredSize);
-    this.name = name;
-    this.operator = operator;
-    this.precision = precision;
-    this.requiredSize = requiredSize;
+  /** A column of FLOAT is not widened for the sake of integers, nor of a constant of any type. */
+  private static boolean staysFloat(Expression embedding, Expression other) {
+    DataType theirs = elementType(other);
+    return elementType(embedding).equals(DataTypes.FloatType)
+        && (theirs.equals(DataTypes.FloatType)
+            || theirs instanceof IntegralType
+            || theirs instanceof NullType
+            || (other.foldable() && !embedding.foldable()));
+  }
+
+  /** NULL's own type for a bare NULL. */
+  static DataType elementType(Expression embedding) {
+    DataType type = embedding.dataType();
+    return type instanceof ArrayType list ? list.elementType() : type;
   }
 
   @Override
-  protected Expression withChildren(List<Expression> replacements) {
-    return new EmbeddingFunction(name, operator, precision, requiredSize, replacements);
-  }
-
-  @Override
-  public Expression rebind() {
-    int size =
-        EmbeddingFunctions.requiredSize(name, operator, child(0), child(children().size() - 1));
-    return new EmbeddingFunction(name, operator, precision, size, childList());
-  }
-
-  public EmbeddingOperation operator() {
-    return operator;
-  }
-
-  public Primitive precision() {
-    return precision;
-  }
-
-  /** The size that the arguments' types claim, or {@link EmbeddingCalculator#ANY_SIZE}. */
-  public int requiredSize() {
-    return requiredSize;
-  }
-
-  public EmbeddingCalculator newCalculator(Kernels kernels) {
-    return new EmbeddingCalculator(operator, precision, requiredSize, kernels);
-  }
-
-  public RowCalculator newRowCalculator(Kernels kernels) {
-    return new RowCalculator(this, newCalculator(kernels));
-  }
-
-  /** The error for arguments of these sizes. A function of one argument has its size twice. */
-  public RuntimeException wrongSize(int left, int right) {
-    if (left != right) {
-      return Errors.atRuntime(name + ": " + sizesDiffer(left, right));
+  public ArraylaneFunction rebind(Call call) {
+    int left = sizeOf(call.child(0));
+    int right = sizeOf(call.child(operation.arity() - 1));
+    if (left != ANY_SIZE && right != ANY_SIZE && left != right) {
+      throw Errors.atAnalysis(call.prettyName(), SizeErrors.differ(left, right));
     }
-    return Errors.atRuntime(name + ": " + sizeIsNot(requiredSize, left));
+    int size = left == ANY_SIZE ? right : left;
+    int only = operation.requiredSize();
+    if (only != ANY_SIZE && size != ANY_SIZE && size != only) {
+      throw Errors.atAnalysis(call.prettyName(), SizeErrors.isNot(only, size));
+    }
+    return new EmbeddingFunction(operation, precision, only == ANY_SIZE ? size : only);
   }
 
-  static String sizesDiffer(int left, int right) {
-    return "sizes differ (left is %d, right is %d)".formatted(left, right);
-  }
-
-  static String sizeIsNot(int required, int actual) {
-    return "expected size %d, but found size %d".formatted(required, actual);
-  }
-
-  @Override
-  public String prettyName() {
-    return name;
+  private static int sizeOf(Expression embedding) {
+    return FixedArrayType.sizeOf(embedding.dataType()).orElse(ANY_SIZE);
   }
 
   @Override
-  public DataType dataType() {
+  public DataType resultType(Call call) {
     DataType number = precision == Primitive.FLOAT ? DataTypes.FloatType : DataTypes.DoubleType;
-    if (!operator.returnsVector()) {
+    if (!operation.returnsVector()) {
       return number;
     }
-    return requiredSize == EmbeddingCalculator.ANY_SIZE
+    return requiredSize == ANY_SIZE
         ? new ArrayType(number, false)
         : new FixedArrayType(number, requiredSize);
   }
 
   @Override
-  public boolean nullable() {
+  public SizeRule sizeRule() {
+    return SizeRule.KEEPS_ALL;
+  }
+
+  @Override
+  public boolean makesNulls() {
     return true;
   }
 
   @Override
-  public boolean nullIntolerant() {
+  public boolean isWorthABatch() {
     return true;
   }
 
   @Override
-  public boolean foldable() {
-    return childList().stream().allMatch(Expression::foldable);
-  }
-
-  /** Overrides a method of Spark 4.2, which then does not copy the call into a pushed filter. */
-  public boolean expensive() {
-    return true;
+  public RowKernel rowKernel(Call call, Kernels kernels) {
+    return new EmbeddingRowKernel(call, this, newCalculator(kernels));
   }
 
   @Override
-  public Object eval(InternalRow row) {
-    if (interpreters == null) {
-      interpreters = ThreadLocal.withInitial(() -> newRowCalculator(Settings.kernels()));
-    }
-    return interpreters.get().evaluate(row);
+  public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
+    return BatchForm.kernel(
+        () -> new EmbeddingBatchFunction(newCalculator(kernels)),
+        call.childList().stream().map(EmbeddingFunction::withoutDecimals).toList());
+  }
+
+  /** Batches hold no decimals, but a query that is typed as {@code array(0.1, 0.2)} does. */
+  private static Expression withoutDecimals(Expression embedding) {
+    return elementType(embedding) instanceof DecimalType && embedding.foldable()
+        ? Casts.of(embedding, new ArrayType(DataTypes.DoubleType, true))
+        : embedding;
   }
 
   @Override
-  public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    String self =
-        context.addReferenceObj("vectorFunction", this, EmbeddingFunction.class.getName());
-    String calculator =
-        context.addMutableState(
-            RowCalculator.class.getName(),
-            "calculator",
-            field ->
-                "%s = %s.newRowCalculator(%s.%s);"
-                    .formatted(field, self, Kernels.class.getName(), Settings.kernels()),
-            false,
-            true);
-    String type = CodeGenerator.javaType(dataType());
-    String value =
-        operator.returnsVector()
-            ? calculator + ".vector()"
-            : "(%s) %s.scalar()".formatted(type, calculator);
-    ExprCode left = child(0).genCode(context);
-    ExprCode right = operator.arity() == 2 ? child(1).genCode(context) : null;
-    // An untyped NULL argument is an Object in generated code, hence the casts.
-    return Code.of(
-        result,
-        """
-        boolean %1$s = true;
-        %2$s %3$s = %4$s;
-        %5$s
-        if (!%6$s) {
-          %7$s
-          if (!%8$s && %9$s.calculate((ArrayData) %10$s, (ArrayData) %11$s)) {
-            %1$s = false;
-            %3$s = %12$s;
-          }
-        }
-        """
-            .formatted(
-                result.isNull(),
-                type,
-                result.value(),
-                CodeGenerator.defaultValue(dataType(), false),
-                left.code(),
-                left.isNull(),
-                right == null ? "" : right.code(),
-                right == null ? "false" : right.isNull(),
-                calculator,
-                left.value(),
-                right == null ? "null" : right.value(),
-                value));
+  public Optional<Scoring> scoring(Call call) {
+    return operation instanceof Metric metric
+        ? Optional.of(
+            new Scoring(
+                metric,
+                requiredSize,
+                this::newCalculator,
+                (left, right) -> wrongSize(call, left, right)))
+        : Optional.empty();
+  }
+
+  /** The error for a row with these sizes. A function of one argument gives its size twice. */
+  RuntimeException wrongSize(Call call, int left, int right) {
+    return call.failure(
+        left == right ? SizeErrors.isNot(requiredSize, left) : SizeErrors.differ(left, right));
+  }
+
+  private EmbeddingCalculator newCalculator(Kernels kernels) {
+    return new EmbeddingCalculator(operation, precision, requiredSize, kernels);
   }
 }

@@ -72,7 +72,7 @@ public final class EmbeddingSum extends AggregateNode<EmbeddingTotal> {
     if (child.eval(row) instanceof ArrayData vector) {
       if (vector.numElements() != form.size()) {
         throw Errors.atRuntime(
-            prettyName() + ": " + EmbeddingFunction.sizeIsNot(form.size(), vector.numElements()));
+            prettyName() + ": " + SizeErrors.isNot(form.size(), vector.numElements()));
       }
       if (reader == null) {
         reader = new ElementReader(elementType());

@@ -1,24 +1,92 @@
 package io.arraylane.function;
 
+import io.arraylane.function.metric.Cosine;
+import io.arraylane.function.metric.CrossProduct;
+import io.arraylane.function.metric.EuclideanDistance;
+import io.arraylane.function.metric.InnerProduct;
+import io.arraylane.function.metric.Norm;
+import io.arraylane.function.metric.Normalize;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 
-/** Every SQL function that Arraylane adds. */
+/**
+ * Every SQL function that Arraylane adds. Sessions register this list, DESCRIBE FUNCTION shows it,
+ * and tests hold the Java API, the Python API and the manual to it.
+ */
 public final class FunctionCatalogue {
+  private static final List<FunctionDefinition> DEFINITIONS =
+      List.of(
+          ArrayConstructors.ARRAY_VALUE,
+          ArrayConstructors.TO_FIXED_ARRAY,
+          ArrayLength.DEFINITION,
+          ListExtract.DEFINITION,
+          ListTransform.DEFINITION,
+          NearestCondition.DEFINITION,
+          Diagnosis.DEFINITION,
+          EmbeddingFunction.define(
+              "array_inner_product",
+              new InnerProduct(false),
+              "the sum of the products of the elements",
+              "array(1, 2), array(3, 4)",
+              "11.0"),
+          EmbeddingFunction.define(
+              "array_negative_inner_product",
+              new InnerProduct(true),
+              "the inner product, negated so that the nearest vector sorts first",
+              "array(1, 2), array(3, 4)",
+              "-11.0"),
+          EmbeddingFunction.define(
+              "array_distance",
+              new EuclideanDistance(),
+              "the Euclidean distance between two vectors",
+              "array(0, 0), array(3, 4)",
+              "5.0"),
+          EmbeddingFunction.define(
+              "array_cosine_similarity",
+              new Cosine(false),
+              "the cosine of the angle between two vectors, or NULL if either is zero",
+              "array(1, 0), array(3, 4)",
+              "0.6"),
+          EmbeddingFunction.define(
+              "array_cosine_distance",
+              new Cosine(true),
+              "1 minus the cosine similarity, or NULL if either vector is zero",
+              "array(1, 0), array(3, 4)",
+              "0.4"),
+          EmbeddingFunction.define(
+              "array_cross_product",
+              new CrossProduct(),
+              "the cross product of two vectors of size 3",
+              "array(1, 0, 0), array(0, 1, 0)",
+              "[0.0,0.0,1.0]"),
+          EmbeddingFunction.define(
+              "array_norm", new Norm(), "the Euclidean length of a vector", "array(3, 4)", "5.0"),
+          EmbeddingFunction.define(
+              "array_normalize",
+              new Normalize(),
+              "the vector scaled to length 1, or NULL if it is zero",
+              "array(3, 4)",
+              "[0.6,0.8]"));
+
+  /** Each other name, and the function that it stands for. */
+  private static final Map<String, String> ALIASES =
+      Map.ofEntries(
+          Map.entry("array_dot_product", "array_inner_product"),
+          Map.entry("array_negative_dot_product", "array_negative_inner_product"));
+
   private FunctionCatalogue() {}
 
+  /** A definition for each name, aliases included. */
   public static List<FunctionDefinition> all() {
-    return Stream.of(
-            ArrayFunctions.definitions(),
-            EmbeddingFunctions.definitions(),
-            List.of(ListTransform.DEFINITION, NearestCondition.DEFINITION, Diagnosis.DEFINITION))
-        .flatMap(List::stream)
+    return Stream.concat(
+            DEFINITIONS.stream(),
+            ALIASES.keySet().stream().map(alias -> named(ALIASES.get(alias)).as(alias)))
         .toList();
   }
 
-  /** Whether the node is a call of ours that is worth a batch. */
-  public static boolean isKernelCall(Expression node) {
-    return node instanceof EmbeddingFunction || node instanceof ListTransform;
+  /** The definition of a function, by its own name and not an alias. */
+  public static FunctionDefinition named(String name) {
+    return DEFINITIONS.stream().filter(each -> each.name().equals(name)).findFirst().orElseThrow();
   }
 }

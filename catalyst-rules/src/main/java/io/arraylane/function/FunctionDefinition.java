@@ -11,12 +11,13 @@ import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
 
 /**
- * One SQL function.
+ * One entry of the {@link FunctionCatalogue}: a name in SQL, its help, and how a call of it binds.
  *
  * @param usage the signature and what it returns, with {@code _FUNC_} for the name
  * @param example a query, with {@code _FUNC_} for the name
  * @param result what {@code spark-sql} prints for the example
- * @param builder takes resolved arguments, apart from lambdas, in a number that has been checked
+ * @param binder checks the arguments, and makes the expression: usually a {@link Call}. Their
+ *     number has been checked, and all but a lambda are resolved.
  */
 public record FunctionDefinition(
     String name,
@@ -25,8 +26,14 @@ public record FunctionDefinition(
     String usage,
     String example,
     String result,
-    Function<List<Expression>, Expression> builder) {
+    Function<Arguments, Expression> binder) {
   public static final int UNBOUNDED = Integer.MAX_VALUE;
+
+  /** The same function under another name. */
+  FunctionDefinition as(String alias) {
+    return new FunctionDefinition(
+        alias, minArguments, maxArguments, usage, example, result, binder);
+  }
 
   public Expression build(List<Expression> arguments) {
     if (arguments.size() < minArguments || arguments.size() > maxArguments) {
@@ -41,7 +48,9 @@ public record FunctionDefinition(
     if (arguments.stream().anyMatch(NamedArgumentExpression.class::isInstance)) {
       throw Errors.rethrow(QueryCompilationErrors.namedArgumentsNotSupported(name));
     }
-    return builder.apply(arguments);
+    Expression bound = binder.apply(new Arguments(name, arguments));
+    // A CTE or VALUES copies the result's type before any rule could correct it.
+    return bound instanceof Call call ? call.withCertainSizes() : bound;
   }
 
   /** What DESCRIBE FUNCTION shows. */

@@ -1,48 +1,75 @@
 package io.arraylane.function;
 
+import io.arraylane.function.list.Subscript;
 import io.arraylane.interop.Casts;
-import io.arraylane.interop.ReplaceableNode;
-import io.arraylane.interop.Scala;
+import io.arraylane.kernel.Kernels;
+import io.arraylane.vector.Validity;
+import io.arraylane.vector.ValueType;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.ElementAt;
-import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.If;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.NullIf;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import scala.Function2;
 
-/** {@code list_extract(array(7, 8), -1)} is 8: 1-based, and NULL out of range. */
-public final class ListExtract extends ReplaceableNode {
-  private static final long serialVersionUID = 1L;
+/** {@code list_extract(array(7, 8), -1)} is 8: counted from 1, and NULL out of range. */
+record ListExtract() implements ArraylaneFunction {
+  static final FunctionDefinition DEFINITION =
+      new FunctionDefinition(
+          "list_extract",
+          2,
+          2,
+          "_FUNC_(x, i) - Returns element i, counting from 1, or from the end if i is negative."
+              + " Returns NULL if there is none.",
+          "SELECT _FUNC_(array(7, 8, 9), -1)",
+          "9",
+          arguments ->
+              Call.of(
+                  arguments.name(),
+                  new ListExtract(),
+                  List.of(arguments.list(0), arguments.integer(1))));
 
-  ListExtract(List<Expression> arguments) {
-    super(arguments);
+  @Override
+  public DataType resultType(Call call) {
+    return ((ArrayType) call.child(0).dataType()).elementType();
   }
 
   @Override
-  protected Expression withChildren(List<Expression> replacements) {
-    return new ListExtract(replacements);
+  public SizeRule sizeRule() {
+    return SizeRule.KEEPS_ALL;
   }
 
   @Override
-  public String prettyName() {
-    return "list_extract";
+  public boolean makesNulls() {
+    return true;
   }
 
   @Override
-  public Expression replacement() {
-    // Spark's element_at fails at 0 and overflows at the least INT. Both are merely out of range.
-    Expression index = Casts.inMode(child(1), DataTypes.IntegerType, EvalMode.TRY());
-    Expression safe = nullIf(nullIf(index, 0), Integer.MIN_VALUE);
-    return new ElementAt(child(0), safe, Scala.none(), false);
+  public RowKernel rowKernel(Call call, Kernels kernels) {
+    Function2<SpecializedGetters, Object, Object> element =
+        InternalRow.getAccessor(call.dataType(), true);
+    return arguments -> {
+      ArrayData list = (ArrayData) arguments[0];
+      long index = ((Number) arguments[1]).longValue();
+      long position = index < 0 ? list.numElements() + index : index - 1;
+      return position >= 0 && position < list.numElements()
+          ? element.apply(list, (int) position)
+          : null;
+    };
   }
 
-  private static Expression nullIf(Expression index, int excluded) {
-    Literal literal = new Literal(excluded, DataTypes.IntegerType);
-    return index.deterministic()
-        ? new If(new EqualTo(index, literal), new Literal(null, DataTypes.IntegerType), index)
-        : new NullIf(index, literal);
+  @Override
+  public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
+    // An index beyond INT is out of range of every list, and this cast makes it NULL.
+    Expression index =
+        call.child(1).dataType().equals(DataTypes.IntegerType)
+            ? call.child(1)
+            : Casts.inMode(call.child(1), DataTypes.IntegerType, EvalMode.TRY());
+    return BatchForm.kernel(
+        () -> Subscript.fromOne(type, Validity.NULL, Validity.NULL), List.of(call.child(0), index));
   }
 }

@@ -53,8 +53,8 @@ public record PairScore(Expression call, Metric metric, boolean swapped) impleme
 
   /** Nothing unless the node is such a function. */
   public static Optional<Metric> metricOf(Expression node) {
-    if (node instanceof EmbeddingFunction ours) {
-      return Optional.of(ours.operator()).filter(Metric.class::isInstance).map(Metric.class::cast);
+    if (node instanceof Call) {
+      return Call.scoringOf(node).map(Scoring::metric);
     }
     return node instanceof StaticInvoke invoke
             && invoke.staticObject().getSimpleName().equals("VectorFunctionImplUtils")
@@ -98,12 +98,14 @@ public record PairScore(Expression call, Metric metric, boolean swapped) impleme
 
   /** For one thread. */
   public Measure measure(Kernels kernels) {
+    Optional<Scoring> ours = Call.scoringOf(call);
     PairScorer inOrder =
-        call instanceof EmbeddingFunction ours
-            ? new CalculatorScorer(ours.newCalculator(kernels), ours::wrongSize)
-            : new SparkScorer(call);
-    int size =
-        call instanceof EmbeddingFunction ours ? ours.requiredSize() : EmbeddingCalculator.ANY_SIZE;
+        ours.<PairScorer>map(
+                each ->
+                    new CalculatorScorer(
+                        each.calculators().apply(kernels), each.wrongSize()::apply))
+            .orElseGet(() -> new SparkScorer(call));
+    int size = ours.map(Scoring::requiredSize).orElse(EmbeddingCalculator.ANY_SIZE);
     return new Measure(metric, size, swapped ? inOrder.swapped() : inOrder, kernels);
   }
 

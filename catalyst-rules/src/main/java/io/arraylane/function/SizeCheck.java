@@ -1,43 +1,47 @@
 package io.arraylane.function;
 
+import io.arraylane.function.list.RequireSize;
 import io.arraylane.interop.Casts;
 import io.arraylane.interop.Errors;
-import io.arraylane.interop.StrictExpression;
+import io.arraylane.kernel.Kernels;
+import io.arraylane.type.FixedArrayType;
+import io.arraylane.type.Primitives;
 import io.arraylane.type.Sizes;
+import io.arraylane.vector.Validity;
+import io.arraylane.vector.ValueType;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.ArrayTransform;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * {@code array(1, 2)::INT[2]}: its child's value, once every array in it is seen to have the size
- * that {@link #dataType} claims. The child already has the right element types.
+ * {@code array(1, 2)::INT[2]}: the argument, once every array in it is seen to have the size that
+ * {@code target} gives it. The argument already has the right element types.
+ *
+ * @param nullOnMismatch whether an array of another size becomes NULL, and not an error
+ * @param subject how the error starts, such as with a column or a function
  */
-public final class SizeCheck extends StrictExpression {
-  private static final long serialVersionUID = 1L;
+public record SizeCheck(DataType target, boolean nullOnMismatch, String subject)
+    implements ArraylaneFunction {
 
-  private final DataType target;
-  private final boolean nullOnMismatch;
-  private final String subject;
-  private transient DataType type;
-  private transient SizeTree sizes;
-
-  private SizeCheck(Expression child, DataType target, boolean nullOnMismatch, String subject) {
-    super(List.of(child), target, nullOnMismatch, subject);
-    this.target = target;
-    this.nullOnMismatch = nullOnMismatch;
-    this.subject = subject;
+  /** A check whose error starts with {@code subject}. */
+  public static Call of(String subject, Expression value, DataType target) {
+    return new SizeCheck(target, false, subject).callOn(value);
   }
 
   /** The check of a cast; {@code nullOnMismatch} for {@code try_cast}. */
-  public static SizeCheck ofCast(Expression child, DataType target, boolean nullOnMismatch) {
-    return new SizeCheck(child, target, nullOnMismatch, "cast to " + Sizes.describe(target));
+  public static Call ofCast(Expression value, DataType target, boolean nullOnMismatch) {
+    return new SizeCheck(target, nullOnMismatch, "cast to " + Sizes.describe(target)).callOn(value);
   }
 
   /** A cast to a type with sizes, as Spark's cast to plain lists and our check. */
-  public static SizeCheck ofCast(Cast cast) {
+  public static Call ofCast(Cast cast) {
     DataType target = cast.dataType();
     return ofCast(
         Casts.like(cast, cast.child(), Sizes.erase(target)),
@@ -45,73 +49,91 @@ public final class SizeCheck extends StrictExpression {
         cast.evalMode().equals(EvalMode.TRY()));
   }
 
-  /** A check whose error starts with {@code subject}, such as a column or a function. */
-  public static SizeCheck of(String subject, Expression child, DataType target) {
-    return new SizeCheck(child, target, false, subject);
+  /** The value that the node checks, if the node is a size check. */
+  public static Optional<Expression> checkedBy(Expression node) {
+    return node instanceof Call call && call.function() instanceof SizeCheck
+        ? Optional.of(call.child(0))
+        : Optional.empty();
+  }
+
+  /** What is cast, if the node is a size check. */
+  public static Optional<Expression> operandOf(Expression node) {
+    return checkedBy(node).map(value -> value instanceof Cast cast ? cast.child() : value);
+  }
+
+  private Call callOn(Expression value) {
+    return Call.of(nullOnMismatch ? "try_cast" : "cast", this, List.of(value));
   }
 
   @Override
-  protected Expression withChildren(List<Expression> replacements) {
-    return new SizeCheck(replacements.get(0), target, nullOnMismatch, subject);
+  public DataType resultType(Call call) {
+    DataType sized = Sizes.copy(target, call.child(0).dataType());
+    return nullOnMismatch ? sized.asNullable() : sized;
   }
 
-  /** Whether an array of another size becomes NULL, and not an error. */
-  public boolean nullOnMismatch() {
+  @Override
+  public SizeRule sizeRule() {
+    return SizeRule.KEEPS_ALL;
+  }
+
+  @Override
+  public boolean makesNulls() {
     return nullOnMismatch;
   }
 
   @Override
-  public DataType dataType() {
-    if (type == null) {
-      DataType sized = Sizes.copy(target, child(0).dataType());
-      type = nullOnMismatch ? sized.asNullable() : sized;
+  public RowKernel rowKernel(Call call, Kernels kernels) {
+    SizeTree sizes = SizeTree.of(call.dataType());
+    return arguments -> {
+      Object value = arguments[0];
+      SizeTree.Mismatch mismatch = sizes.firstMismatch(value);
+      if (mismatch == null) {
+        return value;
+      } else if (nullOnMismatch) {
+        return sizes.withoutMismatches(value);
+      }
+      throw Errors.atRuntime(
+          subject + ": " + SizeErrors.isNot(mismatch.expected(), mismatch.found()));
+    };
+  }
+
+  @Override
+  public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
+    if (!(call.dataType() instanceof ArrayType sized)) {
+      return BatchForm.Missing.of(call);
     }
-    return type;
-  }
-
-  @Override
-  public boolean nullable() {
-    return nullOnMismatch || super.nullable();
-  }
-
-  @Override
-  public Object compute(Object value, Object unused) {
-    SizeTree tree = sizes;
-    if (tree == null) {
-      tree = SizeTree.of(dataType());
-      sizes = tree;
+    Expression list = call.child(0);
+    if (Sizes.any(sized.elementType())) {
+      LambdaFunction checkEach =
+          Lambdas.over(
+              (ArrayType) list.dataType(),
+              element -> ofCast(element, sized.elementType(), nullOnMismatch));
+      list = new ArrayTransform(list, checkEach);
     }
-    SizeTree.Mismatch mismatch = tree.firstMismatch(value);
-    if (mismatch == null) {
-      return value;
-    } else if (nullOnMismatch) {
-      return tree.withoutMismatches(value);
-    }
-    throw Errors.atRuntime(
-        subject + ": " + EmbeddingFunction.sizeIsNot(mismatch.expected(), mismatch.found()));
+    return requireSize(
+        list,
+        FixedArrayType.sizeOf(sized).orElse(0),
+        nullOnMismatch ? Validity.NULL : Validity.FAILED);
+  }
+
+  /** The lists, with each of another size in the state {@code onMismatch}. Size 0 allows any. */
+  static BatchForm requireSize(Expression list, int size, byte onMismatch) {
+    return Primitives.valueType(list.dataType())
+        .filter(type -> size > 0)
+        .map(type -> BatchForm.kernel(() -> new RequireSize(type, size, onMismatch), List.of(list)))
+        .orElseGet(() -> new BatchForm.Value(list));
   }
 
   @Override
-  public String prettyName() {
-    return nullOnMismatch ? "try_cast" : "cast";
+  public Optional<String> sql(Call call) {
+    String keyword = call.prettyName().toUpperCase(Locale.ROOT);
+    String type = Sizes.describe(target).toUpperCase(Locale.ROOT);
+    return operandOf(call).map(value -> "%s(%s AS %s)".formatted(keyword, value.sql(), type));
   }
 
   @Override
-  public String sql() {
-    return "%s(%s AS %s)"
-        .formatted(
-            prettyName().toUpperCase(Locale.ROOT),
-            operand().sql(),
-            Sizes.describe(target).toUpperCase(Locale.ROOT));
-  }
-
-  @Override
-  public String toString() {
-    return "%s(%s as %s)".formatted(prettyName(), operand(), Sizes.describe(target));
-  }
-
-  /** What is cast. */
-  public Expression operand() {
-    return child(0) instanceof Cast cast ? cast.child() : child(0);
+  public Optional<String> inPlans(Call call) {
+    return operandOf(call)
+        .map(value -> "%s(%s as %s)".formatted(call.prettyName(), value, Sizes.describe(target)));
   }
 }

@@ -1,39 +1,36 @@
 package io.arraylane.function;
 
-import io.arraylane.interop.ReplaceableNode;
+import io.arraylane.kernel.Kernels;
 import io.arraylane.type.Sizes;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.unsafe.types.UTF8String;
 
-/**
- * {@code typeof(array_value(1, 2))} is {@code int[2]}. Spark's own gives the catalog's plain form.
- */
-public final class SizedTypeOf extends ReplaceableNode {
-  private static final long serialVersionUID = 1L;
-
-  public SizedTypeOf(Expression value) {
-    super(List.of(value));
+/** {@code typeof(array_value(1, 2))} is {@code int[2]}, where Spark's own would hide the size. */
+public record SizedTypeOf(String typeName) implements ArraylaneFunction {
+  public static Call of(Expression value) {
+    return Call.of("typeof", new SizedTypeOf(Sizes.describe(value.dataType())), List.of(value));
   }
 
   @Override
-  protected Expression withChildren(List<Expression> replacements) {
-    return new SizedTypeOf(replacements.get(0));
+  public ArraylaneFunction rebind(Call call) {
+    return new SizedTypeOf(Sizes.describe(call.child(0).dataType()));
   }
 
   @Override
-  public String prettyName() {
-    return "typeof";
+  public DataType resultType(Call call) {
+    return DataTypes.StringType;
   }
 
   @Override
-  public boolean foldable() {
-    return true;
+  public Input input() {
+    return Input.TYPES;
   }
 
   @Override
-  public Expression replacement() {
-    return Literal.create(Sizes.describe(child(0).dataType()), DataTypes.StringType);
+  public RowKernel rowKernel(Call call, Kernels kernels) {
+    return arguments -> UTF8String.fromString(typeName);
   }
 }

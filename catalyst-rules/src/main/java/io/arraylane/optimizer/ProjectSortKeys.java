@@ -1,6 +1,6 @@
 package io.arraylane.optimizer;
 
-import io.arraylane.function.FunctionCatalogue;
+import io.arraylane.function.Call;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import java.util.ArrayList;
@@ -35,8 +35,7 @@ public final class ProjectSortKeys {
                 Trees.mapChildren(
                     order,
                     key -> {
-                      if (!key.deterministic()
-                          || !Trees.any(key, FunctionCatalogue::isKernelCall)) {
+                      if (!key.deterministic() || !Trees.any(key, Call::isWorthABatch)) {
                         return key;
                       }
                       Alias alias = Trees.alias(key, "sort_key");

@@ -1,12 +1,8 @@
 package io.arraylane.lowering;
 
-import io.arraylane.eval.BatchFunction;
-import io.arraylane.function.EmbeddingFunction;
+import io.arraylane.function.BatchForm;
+import io.arraylane.function.Call;
 import io.arraylane.function.Lambdas;
-import io.arraylane.function.ListTransform;
-import io.arraylane.function.SizeCheck;
-import io.arraylane.function.list.RequireSize;
-import io.arraylane.interop.Casts;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Kernels;
@@ -14,30 +10,18 @@ import io.arraylane.lambda.LambdaBody;
 import io.arraylane.lambda.ListTransformFunction;
 import io.arraylane.lowering.Lowering.Declined;
 import io.arraylane.lowering.Lowering.Lowered;
-import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Primitives;
 import io.arraylane.type.Sizes;
-import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueType;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.And;
-import org.apache.spark.sql.catalyst.expressions.ArrayTransform;
-import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
-import org.apache.spark.sql.catalyst.expressions.If;
-import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.catalyst.expressions.NonSQLExpression;
-import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DecimalType;
 
 /**
  * Translates one expression into a tree of the core. The core computes every branch for every row,
@@ -69,7 +53,7 @@ final class Lowerer {
   private final Kernels kernels;
   private final List<Expression> inputs = new ArrayList<>();
   private int nodes;
-  // How many calls of list_transform enclose the node being lowered.
+  // How many of our own lambda functions enclose the node being lowered.
   private int ourLambdas;
 
   Lowerer(boolean inBatches, Kernels kernels) {
@@ -137,7 +121,7 @@ final class Lowerer {
             || Trees.any(
                 node,
                 part ->
-                    Lowering.isWorthwhile(part)
+                    Lowering.isWorthABatch(part)
                         || part instanceof CodegenFallback
                         || part instanceof NonSQLExpression
                         || part instanceof UserDefinedExpression));
@@ -145,99 +129,60 @@ final class Lowerer {
 
   private LambdaBody call(Expression node, ValueType type, Scope scope, boolean guarded)
       throws Refusal {
-    Expression simpler = Desugaring.of(node);
-    if (!simpler.equals(node)) {
-      return lower(simpler, scope, guarded);
-    } else if (Lowering.isLambda(node)) {
-      return lambda(node, scope, guarded);
-    } else if (node instanceof SizeCheck check && check.dataType() instanceof ArrayType list) {
-      return sizeCheck(check, list, scope, guarded);
-    } else if (!Calls.knows(node)) {
-      throw new Refusal(node.prettyName() + " is not vectorised");
-    }
-    boolean branches =
-        node instanceof If || node instanceof Coalesce || node instanceof And || node instanceof Or;
-    List<LambdaBody> arguments = new ArrayList<>();
-    for (Expression argument : Trees.children(node)) {
-      Expression readable =
-          node instanceof EmbeddingFunction ? asDoublesIfDecimal(argument) : argument;
-      arguments.add(lower(readable, scope, guarded || (branches && !arguments.isEmpty())));
-    }
-    BatchFunction function =
-        Calls.of(node, type, kernels)
-            .orElseThrow(
-                () ->
-                    new Refusal("this form of %s is not vectorised".formatted(node.prettyName())));
-    return new LambdaBody.Call(function, arguments);
+    BatchForm form =
+        node instanceof Call call
+            ? call.function().batchForm(call, type, kernels)
+            : SparkForms.of(node, type, kernels);
+    return build(form, node, scope, guarded);
   }
 
-  private LambdaBody lambda(Expression node, Scope outer, boolean guarded) throws Refusal {
+  /** {@code form} is the node's, or a part of it. */
+  private LambdaBody build(BatchForm form, Expression node, Scope scope, boolean guarded)
+      throws Refusal {
+    if (form instanceof BatchForm.Value value) {
+      return lower(value.expression(), scope, guarded);
+    } else if (form instanceof BatchForm.Kernel kernel) {
+      List<LambdaBody> arguments = new ArrayList<>();
+      for (BatchForm argument : kernel.arguments()) {
+        boolean maySkip = kernel.isConditional() && !arguments.isEmpty();
+        arguments.add(build(argument, node, scope, guarded || maySkip));
+      }
+      return new LambdaBody.Call(kernel.function().get(), arguments);
+    } else if (form instanceof BatchForm.Transform transform) {
+      return lambda(transform, node, scope, guarded);
+    }
+    throw new Refusal(((BatchForm.Missing) form).reason());
+  }
+
+  private LambdaBody lambda(BatchForm.Transform form, Expression node, Scope outer, boolean guarded)
+      throws Refusal {
     if (guarded && ourLambdas == 0) {
-      // It may cost far more than the rows that pass the condition would.
+      // Run for every row, it may cost far more than Spark spends on those that pass the condition.
       throw new Refusal("a condition guards the lambda");
     }
-    List<Expression> children = Trees.children(node);
-    int lists = children.size() - 1;
     List<LambdaBody> arguments = new ArrayList<>();
-    for (Expression list : children.subList(0, lists)) {
-      LambdaBody lowered = lower(list, outer, guarded);
-      arguments.add(
-          node instanceof ListTransform
-              ? requireSize(lowered, node.dataType(), Validity.FAILED)
-              : lowered);
+    for (BatchForm list : form.lists()) {
+      arguments.add(build(list, node, outer, guarded));
     }
-    LambdaFunction function = (LambdaFunction) children.get(lists);
     Scope scope =
         new Scope(
             outer,
-            Lambdas.variables(function).stream().map(NamedLambdaVariable::exprId).toList(),
+            Lambdas.variables(form.lambda()).stream().map(NamedLambdaVariable::exprId).toList(),
             new ArrayList<>(),
             new ArrayList<>());
     int enclosing = ourLambdas;
     LambdaBody body;
     try {
-      ourLambdas += node instanceof ListTransform ? 1 : 0;
-      body = lower(function.function(), scope, guarded);
+      ourLambdas += node instanceof Call ? 1 : 0;
+      body = lower(form.lambda().function(), scope, guarded);
     } finally {
       ourLambdas = enclosing;
     }
     arguments.addAll(scope.captures());
     return new LambdaBody.Call(
-        new ListTransformFunction(lists, scope.captures().size(), body, Partitions::checkCancelled),
+        new ListTransformFunction(
+            form.lists().size(), scope.captures().size(), body, Partitions::checkCancelled),
         arguments);
-  }
-
-  private LambdaBody sizeCheck(SizeCheck check, ArrayType type, Scope scope, boolean guarded)
-      throws Refusal {
-    Expression list = check.child(0);
-    if (Sizes.any(type.elementType())) {
-      list =
-          new ArrayTransform(
-              list,
-              Lambdas.over(
-                  (ArrayType) list.dataType(),
-                  element ->
-                      SizeCheck.ofCast(element, type.elementType(), check.nullOnMismatch())));
-    }
-    return requireSize(
-        lower(list, scope, guarded),
-        type,
-        check.nullOnMismatch() ? Validity.NULL : Validity.FAILED);
-  }
-
-  private static LambdaBody requireSize(LambdaBody lists, DataType type, byte onMismatch) {
-    return type instanceof FixedArrayType fixed
-        ? new LambdaBody.Call(new RequireSize(lists.type(), fixed.size(), onMismatch), lists)
-        : lists;
-  }
-
-  /** A query vector that is typed as {@code array(0.1, 0.2)} holds decimals. */
-  private static Expression asDoublesIfDecimal(Expression vector) {
-    return vector.dataType() instanceof ArrayType list
-            && list.elementType() instanceof DecimalType
-            && vector.foldable()
-        ? Casts.of(vector, new ArrayType(DataTypes.DoubleType, true))
-        : vector;
   }
 
   private static ValueType typeOf(Expression node) throws Refusal {

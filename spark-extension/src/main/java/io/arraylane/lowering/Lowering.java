@@ -1,13 +1,11 @@
 package io.arraylane.lowering;
 
-import io.arraylane.function.EmbeddingFunction;
-import io.arraylane.function.ListTransform;
+import io.arraylane.function.Call;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.lambda.LambdaBody;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.ArrayTransform;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.ZipWith;
+import org.apache.spark.sql.catalyst.expressions.HigherOrderFunction;
 
 /** What came of translating a Spark expression for the vector core. */
 public sealed interface Lowering {
@@ -26,15 +24,13 @@ public sealed interface Lowering {
     return new Lowerer(false, kernels).lower(expression);
   }
 
-  /** Whether the node is a lambda that the core can apply: ours, or Spark's own. */
-  static boolean isLambda(Expression node) {
-    return node instanceof ListTransform
-        || node instanceof ArrayTransform
-        || node instanceof ZipWith;
+  /** Whether a batch pays for this node, ours or Spark's. Other nodes only come along with one. */
+  static boolean isWorthABatch(Expression node) {
+    return Call.isWorthABatch(node) || SparkForms.isWorthABatch(node);
   }
 
-  /** Whether the core is quicker than Spark at this node. The rest only come along. */
-  static boolean isWorthwhile(Expression node) {
-    return node instanceof EmbeddingFunction || isLambda(node);
+  /** Whether the node has a lambda that we can apply to a whole list at once. */
+  static boolean isLambda(Expression node) {
+    return node instanceof HigherOrderFunction && isWorthABatch(node);
   }
 }

@@ -1,8 +1,6 @@
 package io.arraylane.lowering;
 
-import io.arraylane.function.EmbeddingFunction;
-import io.arraylane.function.FunctionCatalogue;
-import io.arraylane.function.ListTransform;
+import io.arraylane.function.Call;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Kernels;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -45,10 +43,10 @@ public final class RowPlacement {
 
   /** Moves lambdas to the core, and notes on each call of ours why it runs by row. */
   public Expression rewrite(Expression node) {
-    if (isPlaced(node) || !Trees.any(node, Lowering::isWorthwhile)) {
+    if (isPlaced(node) || !Trees.any(node, Lowering::isWorthABatch)) {
       return node;
     }
-    boolean isOurs = Trees.any(node, FunctionCatalogue::isKernelCall);
+    boolean isOurs = Trees.any(node, Call::isWorthABatch);
     String reason = null;
     if (!(node instanceof NamedExpression)
         && Trees.any(node, Lowering::isLambda)
@@ -63,14 +61,14 @@ public final class RowPlacement {
       }
     }
     Expression rewritten = Trees.mapChildren(node, this::rewrite);
-    if (node instanceof ListTransform) {
+    if (!Call.isWorthABatch(node)) {
+      return rewritten;
+    } else if (Lowering.isLambda(node)) {
       return new ByRow(
           rewritten,
           "Spark evaluates the lambda, as " + (reason == null ? whyNotBatches(node) : reason));
     }
-    return node instanceof EmbeddingFunction
-        ? new ByRow(rewritten, whyNotBatches(node))
-        : rewritten;
+    return new ByRow(rewritten, whyNotBatches(node));
   }
 
   /** A lambda that is left to Spark as an input would be hidden from EXPLAIN for no gain. */

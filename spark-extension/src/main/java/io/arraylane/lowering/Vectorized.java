@@ -1,6 +1,7 @@
 package io.arraylane.lowering;
 
 import io.arraylane.function.Lambdas;
+import io.arraylane.function.PerThread;
 import io.arraylane.interop.Code;
 import io.arraylane.interop.ExpressionNode;
 import io.arraylane.interop.Trees;
@@ -30,7 +31,7 @@ public final class Vectorized extends ExpressionNode {
   // Column i of the template is child i.
   private final Expression template;
   private final Kernels kernels;
-  private transient volatile ThreadLocal<RowProgram> interpreters;
+  private transient volatile PerThread<RowProgram> interpreters;
 
   private Vectorized(List<Expression> values, Expression template, Kernels kernels) {
     // In a list, since Spark takes any field that is an expression for a child.
@@ -106,7 +107,7 @@ public final class Vectorized extends ExpressionNode {
   @Override
   public Object eval(InternalRow row) {
     if (interpreters == null) {
-      interpreters = ThreadLocal.withInitial(this::newProgram);
+      interpreters = new PerThread<>(this::newProgram);
     }
     RowProgram program = interpreters.get();
     for (int i = 0; i < children().size(); i++) {

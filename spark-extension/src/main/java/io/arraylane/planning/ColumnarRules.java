@@ -38,6 +38,6 @@ public final class ColumnarRules extends ColumnarRule {
   private static boolean concernsUs(SparkPlan node) {
     return UseFastParquetReader.isOurScan(node)
         || PackLists.wantsPackedRows(node)
-        || node.expressions().exists(each -> Trees.any(each, Lowering::isWorthwhile));
+        || node.expressions().exists(each -> Trees.any(each, Lowering::isWorthABatch));
   }
 }

@@ -31,7 +31,7 @@ final class Hoisting {
 
   /** The expression with a new column for each such part. */
   Expression rewrite(Expression node) {
-    if (RowPlacement.isPlaced(node) || !Trees.any(node, Lowering::isWorthwhile)) {
+    if (RowPlacement.isPlaced(node) || !Trees.any(node, Lowering::isWorthABatch)) {
       return node;
     }
     if (!(node instanceof NamedExpression) && UseBatches.lowers(node)) {

@@ -4,7 +4,7 @@ import io.arraylane.batch.ForwardingColumn;
 import io.arraylane.exec.ArraylaneFilterExec;
 import io.arraylane.exec.ArraylaneProjectExec;
 import io.arraylane.exec.ArraylaneTopKExec;
-import io.arraylane.function.FunctionCatalogue;
+import io.arraylane.function.Call;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Kernels;
@@ -47,7 +47,7 @@ final class UseBatches {
     if (node instanceof ProjectExec project) {
       return project(project);
     } else if (node instanceof FilterExec filter
-        && Trees.any(filter.condition(), Lowering::isWorthwhile)) {
+        && Trees.any(filter.condition(), Lowering::isWorthABatch)) {
       return inBatches(filter).orElse(node);
     } else if (node instanceof HashAggregateExec
         || node instanceof ObjectHashAggregateExec
@@ -101,7 +101,7 @@ final class UseBatches {
 
   private static SparkPlan project(ProjectExec project) {
     if (Trees.expressions(project.projectList()).stream()
-        .noneMatch(each -> Trees.any(each, Lowering::isWorthwhile))) {
+        .noneMatch(each -> Trees.any(each, Lowering::isWorthABatch))) {
       return project;
     }
     return inBatches(project)
@@ -163,7 +163,7 @@ final class UseBatches {
     SortOrder order = top.sortOrder().head();
     if (!(top.child() instanceof ArraylaneProjectExec scores)
         || !(order.child() instanceof Attribute key)
-        || !scores.computes(key, FunctionCatalogue::isKernelCall)
+        || !scores.computes(key, Call::isWorthABatch)
         || Primitives.of(key.dataType()).filter(type -> type != Primitive.LONG).isEmpty()
         || top.limit() < 1) {
       return top;

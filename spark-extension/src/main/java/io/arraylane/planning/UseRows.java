@@ -67,7 +67,7 @@ final class UseRows {
   }
 
   private static Expression place(SparkPlan node, Expression expression) {
-    return Trees.any(expression, Lowering::isWorthwhile)
+    return Trees.any(expression, Lowering::isWorthABatch)
         ? new RowPlacement(obstacle(node), Settings.columnar(), Settings.kernels())
             .rewrite(expression)
         : expression;

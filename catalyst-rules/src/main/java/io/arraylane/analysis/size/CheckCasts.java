@@ -18,11 +18,10 @@ public final class CheckCasts {
   static Expression rewrite(Expression node) {
     if (node instanceof Cast cast && cast.childrenResolved() && Sizes.any(cast.dataType())) {
       return rewrite(SizeCheck.ofCast(cast));
-    } else if (node instanceof SizeCheck check
-        && check.child(0) instanceof Cast cast
+    } else if (SizeCheck.checkedBy(node).orElse(null) instanceof Cast cast
         && cast.childrenResolved()
         && Casts.isExplicit(cast)) {
-      return check.withNewChildren(Scala.seqOf(ListText.readIfText(cast)));
+      return node.withNewChildren(Scala.seqOf(ListText.readIfText(cast)));
     }
     return node;
   }
@@ -30,9 +29,8 @@ public final class CheckCasts {
   /** As in Spark, the cast of a column keeps the column's name. */
   public static Expression keepName(Expression node) {
     return node instanceof UnresolvedAlias alias
-            && alias.child() instanceof SizeCheck check
-            && check.operand() instanceof UnresolvedAttribute column
-        ? Trees.alias(check, column.nameParts().last())
+            && SizeCheck.operandOf(alias.child()).orElse(null) instanceof UnresolvedAttribute column
+        ? Trees.alias(alias.child(), column.nameParts().last())
         : node;
   }
 }

@@ -1,13 +1,13 @@
 package io.arraylane.analysis.size;
 
+import io.arraylane.function.Call;
 import io.arraylane.function.EmbeddingSum;
-import io.arraylane.interop.ExpressionNode;
+import io.arraylane.function.SizeRule;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;
 import io.arraylane.shim.Registries;
 import io.arraylane.type.Relabel;
-import io.arraylane.type.Sizes;
 import java.util.List;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
@@ -84,7 +84,10 @@ import scala.collection.immutable.Seq;
  * An expression that is not known to keep sizes gets its arguments as plain lists.
  */
 public final class EraseUncertainSizes {
-  /** These are mended as they are built: CTEs and VALUES copy a type before any rule sees it. */
+  /**
+   * Functions whose builders are wrapped, so that their arguments lose their sizes at once. A rule
+   * would be too late: a CTE or VALUES copies an expression's type before any rule sees it.
+   */
   private static final List<String> RESIZING_FUNCTIONS =
       List.of(
           "aggregate",
@@ -106,6 +109,7 @@ public final class EraseUncertainSizes {
           "slice",
           "stack");
 
+  /** These follow {@link SizeRule#KEEPS_ELEMENTS}. */
   private static final List<Class<?>> DROP_ELEMENTS =
       List.of(
           ArrayCompact.class,
@@ -114,10 +118,11 @@ public final class EraseUncertainSizes {
           ArrayRemove.class,
           Slice.class);
 
+  /** These follow {@link SizeRule#KEEPS_ALL}. A {@link Call} asks its function instead. */
   private static final List<Class<?>> KEEP_SIZES =
       List.of(
-          // Ours, and the nodes that only stand for their child.
-          ExpressionNode.class,
+          // Our nodes that are no call of a function, and those that only stand for their child.
+          Relabel.class,
           EmbeddingSum.class,
           NamedExpression.class,
           TempResolvedColumn.class,
@@ -210,35 +215,31 @@ public final class EraseUncertainSizes {
   }
 
   static Expression rewrite(Expression node) {
-    return KEEP_SIZES.stream().noneMatch(kind -> kind.isInstance(node)) && claimsSizes(node)
+    if (node instanceof Call call) {
+      return call.withCertainSizes();
+    }
+    return KEEP_SIZES.stream().noneMatch(kind -> kind.isInstance(node))
+            && SizeRule.claimsSizes(node)
         ? erase(node)
         : node;
   }
 
+  /** For one of Spark's expressions that may not keep every size. */
   private static Expression erase(Expression call) {
-    if (call instanceof OffsetWindowFunction shift
-        && Trees.children(call).get(2) instanceof Literal fill
-        && fill.value() == null
-        && shift.input().resolved()) {
+    if (shiftsInNulls(call)) {
       return call;
     }
     boolean keepsElements = DROP_ELEMENTS.contains(call.getClass());
-    return Trees.mapChildren(
-        call,
-        argument ->
-            argument instanceof LambdaFunction || !claimsSizes(argument)
-                ? argument
-                : keepsElements
-                    ? Relabel.to(Sizes.eraseOuter(argument.dataType()), argument)
-                    : Relabel.erase(argument));
+    return (keepsElements ? SizeRule.KEEPS_ELEMENTS : SizeRule.KEEPS_NONE).applyTo(call);
   }
 
-  private static boolean claimsSizes(Expression node) {
-    try {
-      return node.resolved() && Sizes.any(node.dataType());
-    } catch (Exception hasNoType) {
-      // Such as a window's frame, or a part of a command.
-      return false;
-    }
+  /**
+   * {@code lag} and {@code lead} keep sizes, unless a default of another size could be mixed in.
+   */
+  private static boolean shiftsInNulls(Expression call) {
+    return call instanceof OffsetWindowFunction shift
+        && Trees.children(call).get(2) instanceof Literal fill
+        && fill.value() == null
+        && shift.input().resolved();
   }
 }

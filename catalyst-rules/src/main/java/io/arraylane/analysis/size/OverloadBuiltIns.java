@@ -5,7 +5,6 @@ import io.arraylane.function.EmbeddingSum;
 import io.arraylane.function.SizedTypeOf;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Sizes;
-import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Length;
 import org.apache.spark.sql.catalyst.expressions.TypeOf;
@@ -28,10 +27,10 @@ final class OverloadBuiltIns {
     }
     Expression argument = node.children().head();
     if (node instanceof TypeOf) {
-      return Sizes.any(argument.dataType()) ? new SizedTypeOf(argument) : node;
+      return Sizes.any(argument.dataType()) ? SizedTypeOf.of(argument) : node;
     } else if (node instanceof Length) {
       return argument.dataType() instanceof FixedArrayType
-          ? new ArrayLength(node.prettyName(), List.of(argument))
+          ? ArrayLength.of(node.prettyName(), argument)
           : node;
     }
     return EmbeddingSum.of(node instanceof Average, argument).orElse(node);

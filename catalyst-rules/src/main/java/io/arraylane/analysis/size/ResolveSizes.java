@@ -1,7 +1,6 @@
 package io.arraylane.analysis.size;
 
-import io.arraylane.function.ListTransform;
-import io.arraylane.function.SizeBound;
+import io.arraylane.function.Call;
 import io.arraylane.interop.ExpressionNode;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
@@ -122,13 +121,8 @@ public final class ResolveSizes {
   }
 
   private static Expression mend(Expression node) {
-    if (node instanceof SizeBound call) {
-      return node.children().head().resolved()
-              && (node instanceof ListTransform || node.childrenResolved())
-          ? call.rebind()
-          : node;
-    }
-    return EraseUncertainSizes.rewrite(OverloadBuiltIns.rewrite(CheckCasts.rewrite(node)));
+    Expression bound = node instanceof Call call ? call.rebind() : node;
+    return EraseUncertainSizes.rewrite(OverloadBuiltIns.rewrite(CheckCasts.rewrite(bound)));
   }
 
   /** These operators hold their output's types themselves. */

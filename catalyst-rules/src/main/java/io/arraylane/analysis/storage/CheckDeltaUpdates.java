@@ -73,9 +73,9 @@ public final class CheckDeltaUpdates {
     DataType declared = column.dataType();
     Expression bare = value instanceof Relabel erased ? erased.child(0) : value;
     boolean isChecked =
-        bare instanceof SizeCheck check
-            && check.resolved()
-            && Sizes.same(check.dataType(), Sizes.copy(declared, check.dataType()));
+        SizeCheck.checkedBy(bare).isPresent()
+            && bare.resolved()
+            && Sizes.same(bare.dataType(), Sizes.copy(declared, bare.dataType()));
     return !Sizes.any(declared) || !value.resolved() || isChecked
         ? value
         : SizeCheck.of("column " + Trees.unaliased(column).sql(), value, declared);

@@ -1,0 +1,42 @@
+package io.arraylane.function;
+
+import io.arraylane.eval.BatchFunction;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
+
+/**
+ * How to compute one expression a batch at a time. It only describes the step: the planner finds
+ * the forms of the arguments, and joins them all into one tree of batch functions.
+ */
+public sealed interface BatchForm {
+  /** The value of another expression: an argument, or a simpler spelling of this one. */
+  record Value(Expression expression) implements BatchForm {}
+
+  /**
+   * A batch function of the arguments.
+   *
+   * @param isConditional whether, by row, the first argument decides if the others are evaluated
+   */
+  record Kernel(Supplier<BatchFunction> function, List<BatchForm> arguments, boolean isConditional)
+      implements BatchForm {}
+
+  /** The list of the lambda's values, for the elements of the lists taken side by side. */
+  record Transform(List<BatchForm> lists, LambdaFunction lambda) implements BatchForm {}
+
+  /** There is no batch form. EXPLAIN shows the reason. */
+  record Missing(String reason) implements BatchForm {
+    public static Missing of(Expression node) {
+      return new Missing(node.prettyName() + " is not vectorised");
+    }
+  }
+
+  static BatchForm kernel(Supplier<BatchFunction> function, List<Expression> arguments) {
+    return new Kernel(function, values(arguments), false);
+  }
+
+  static List<BatchForm> values(List<Expression> expressions) {
+    return expressions.stream().<BatchForm>map(Value::new).toList();
+  }
+}

@@ -1,0 +1,105 @@
+package io.arraylane.function;
+
+import io.arraylane.kernel.Kernels;
+import io.arraylane.type.FixedArrayType;
+import io.arraylane.type.Sizes;
+import io.arraylane.vector.ValueType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.IntegralType;
+
+/**
+ * {@code array_length(array_value(array_value(7, 8)), 2)} is 2: the length of one dimension.
+ *
+ * @param array the argument's type, which gives the lengths of the inner dimensions
+ */
+record DimensionLength(DataType array) implements ArraylaneFunction {
+  private static final ArrayLength OUTERMOST = new ArrayLength();
+
+  static Call bind(Arguments arguments) {
+    Expression array = arguments.list(0);
+    Expression dimension = arguments.integer(1);
+    DimensionLength function = new DimensionLength(array.dataType());
+    // An inner size that is missing is not refused yet: the analyzer may find it, as under UNION.
+    Optional<String> refusal =
+        arguments
+            .constant(1, IntegralType.class)
+            .flatMap(constant -> function.outOfRange(((Number) constant).longValue()));
+    if (refusal.isPresent()) {
+      throw arguments.refusal(refusal.get());
+    }
+    return Call.of(arguments.name(), function, List.of(array, dimension));
+  }
+
+  @Override
+  public ArraylaneFunction rebind(Call call) {
+    return new DimensionLength(call.child(0).dataType());
+  }
+
+  @Override
+  public DataType resultType(Call call) {
+    return DataTypes.IntegerType;
+  }
+
+  @Override
+  public RowKernel rowKernel(Call call, Kernels kernels) {
+    RowKernel outermost = OUTERMOST.rowKernel(call, kernels);
+    if (isOfOutermost(call)) {
+      return outermost;
+    }
+    // An inner length is read from the type, so the row is first checked against the type.
+    RowKernel check = SizeCheck.of(call.prettyName(), call.child(0), array).newRowKernel(kernels);
+    return arguments -> {
+      check.compute(arguments);
+      long dimension = ((Number) arguments[1]).longValue();
+      return dimension == 1 ? outermost.compute(arguments) : innerLength(call, dimension);
+    };
+  }
+
+  @Override
+  public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
+    return isOfOutermost(call)
+        ? OUTERMOST.batchForm(call, type, kernels)
+        : BatchForm.Missing.of(call);
+  }
+
+  private static boolean isOfOutermost(Call call) {
+    return call.child(1) instanceof Literal constant
+        && constant.value() instanceof Number dimension
+        && dimension.longValue() == 1;
+  }
+
+  private int innerLength(Call call, long dimension) {
+    Optional<String> refusal = outOfRange(dimension);
+    if (refusal.isPresent()) {
+      throw call.failure(refusal.get());
+    } else if (levels().get((int) dimension - 1) instanceof FixedArrayType fixed) {
+      return fixed.size();
+    }
+    throw call.failure(
+        "dimension %d of %s has no fixed size".formatted(dimension, Sizes.describe(array)));
+  }
+
+  private Optional<String> outOfRange(long dimension) {
+    int depth = levels().size();
+    return dimension < 1 || dimension > depth
+        ? Optional.of(
+            "dimension %d is out of range, as %s has %d"
+                .formatted(dimension, Sizes.describe(array), depth))
+        : Optional.empty();
+  }
+
+  private List<ArrayType> levels() {
+    List<ArrayType> levels = new ArrayList<>();
+    for (DataType level = array; level instanceof ArrayType list; level = list.elementType()) {
+      levels.add(list);
+    }
+    return levels;
+  }
+}

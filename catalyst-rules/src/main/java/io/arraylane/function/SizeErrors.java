@@ -1,0 +1,14 @@
+package io.arraylane.function;
+
+/** The words of the errors about sizes, at analysis and at a row alike. */
+public final class SizeErrors {
+  private SizeErrors() {}
+
+  public static String differ(int left, int right) {
+    return "sizes differ (left is %d, right is %d)".formatted(left, right);
+  }
+
+  public static String isNot(int expected, int found) {
+    return "expected size %d, but found size %d".formatted(expected, found);
+  }
+}
