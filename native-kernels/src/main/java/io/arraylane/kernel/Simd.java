@@ -3,6 +3,7 @@ package io.arraylane.kernel;
 import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Whether this JVM runs the Vector API as machine code. Decided once, without linking to it. */
 public final class Simd {
@@ -52,18 +53,36 @@ public final class Simd {
     if (ModuleLayer.boot().findModule(MODULE).isEmpty()) {
       return "the vector module is not loaded. Start the JVM with --add-modules=" + MODULE;
     }
-    String lastTier = flag("TieredStopAtLevel");
+    return compilerObstacle(Simd::flag, System.getProperty("java.vm.info", ""))
+        .orElseGet(
+            () ->
+                preferredBits() < MIN_BITS
+                    ? "SIMD registers are under 128 bits. Start the JVM without -XX:MaxVectorSize"
+                    : null);
+  }
+
+  /** Only C2 is trusted to compile the Vector API. Emulated, it is ten times slower than scalar. */
+  static Optional<String> compilerObstacle(UnaryOperator<String> flags, String vmInfo) {
+    String lastTier = flags.apply("TieredStopAtLevel");
     if (lastTier.isEmpty()) {
-      return "this JVM is not HotSpot. Use an OpenJDK build";
+      return Optional.of("this JVM is not HotSpot. Use an OpenJDK build");
     }
-    boolean stopsEarly = flag("TieredCompilation").equals("true") && Integer.parseInt(lastTier) < 4;
-    if (stopsEarly || flag("UseCompiler").equals("false")) {
-      return "the C2 compiler is off. Start the JVM without -XX:TieredStopAtLevel and -Xint";
+
+    if ((flags.apply("TieredCompilation").equals("true") && Integer.parseInt(lastTier) < 4)
+        || flags.apply("UseCompiler").equals("false")
+        || flags.apply("CompilationMode").equals("quick-only")
+        // Where the JVM chooses that mode itself, no flag shows it.
+        || vmInfo.contains("emulated-client")) {
+      return Optional.of(
+          "the C2 compiler is off. Start the JVM without -XX:TieredStopAtLevel, -XX:CompilationMode, -XX:+NeverActAsServerClassMachine and -Xint");
+    } else if (flags.apply("UseJVMCICompiler").equals("true")) {
+      return Optional.of(
+          "the Graal compiler stands in for C2. Start the JVM with -XX:-UseJVMCICompiler");
+    } else if (flags.apply("EnableVectorSupport").equals("false")) {
+      return Optional.of(
+          "C2's vector support is off. Start the JVM without -XX:-EnableVectorSupport");
     }
-    if (preferredBits() < MIN_BITS) {
-      return "SIMD registers are under 128 bits. Start the JVM without -XX:MaxVectorSize";
-    }
-    return null;
+    return Optional.empty();
   }
 
   private static int preferredBits() {
