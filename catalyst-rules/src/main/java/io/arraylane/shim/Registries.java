@@ -1,10 +1,6 @@
 package io.arraylane.shim;
 
-import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.util.Arrays;
 import java.util.Optional;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
@@ -19,18 +15,19 @@ import scala.collection.immutable.Seq;
 /** A session's function registry, whose keys have one part before Spark 4.2 and three since. */
 public final class Registries {
   // Since 4.2 a session's own functions have their own namespace, searched after the built-ins.
-  private static final Optional<Method> RESOLVE_BY_IDENTIFIER =
-      Arrays.stream(SessionCatalog.class.getMethods())
-          .filter(method -> method.getName().equals("resolveScalarFunctionByIdentifier"))
-          .findFirst();
+  private static final String RESOLVE = "resolveScalarFunctionByIdentifier";
+  private static final boolean HAS_NAMESPACES = Members.has(SessionCatalog.class, RESOLVE);
 
   private Registries() {}
 
   /** The key of a built-in function. */
   public static FunctionIdentifier builtIn(String name) {
-    return RESOLVE_BY_IDENTIFIER.isPresent()
-        ? inSystem("builtin", name)
-        : new FunctionIdentifier(name);
+    return inSystem("builtin", name);
+  }
+
+  /** The key of a temporary function. Before Spark 4.2 it is the same as {@link #builtIn}. */
+  public static FunctionIdentifier temporary(String name) {
+    return inSystem("session", name);
   }
 
   /** Registers a function, without the warning that Spark logs for replacing one. */
@@ -49,22 +46,17 @@ public final class Registries {
   @SuppressWarnings("unchecked")
   public static Optional<Expression> callUsersOwn(
       SparkSession session, String name, Seq<Expression> arguments) {
-    if (RESOLVE_BY_IDENTIFIER.isEmpty()) {
+    if (!HAS_NAMESPACES) {
       return Optional.empty();
     }
-    try {
-      SessionCatalog catalog = session.sessionState().catalog();
-      Object call =
-          RESOLVE_BY_IDENTIFIER.get().invoke(catalog, inSystem("session", name), arguments);
-      return Scala.optional((Option<Expression>) call);
-    } catch (InvocationTargetException e) {
-      throw Errors.rethrow(e.getCause());
-    } catch (IllegalAccessException e) {
-      throw new LinkageError("Arraylane does not know this Spark's SessionCatalog", e);
-    }
+    SessionCatalog catalog = session.sessionState().catalog();
+    return Scala.optional(
+        (Option<Expression>) Members.call(catalog, RESOLVE, temporary(name), arguments));
   }
 
   private static FunctionIdentifier inSystem(String namespace, String name) {
-    return new FunctionIdentifier(name, Option.apply(namespace), Option.apply("system"));
+    return HAS_NAMESPACES
+        ? new FunctionIdentifier(name, Option.apply(namespace), Option.apply("system"))
+        : new FunctionIdentifier(name);
   }
 }

@@ -44,6 +44,18 @@ record CatalogueFunction(FunctionDefinition definition, SparkSession session, bo
     }
   }
 
+  /** Whether the name is one of ours that no temporary function has taken. */
+  static boolean answersTo(String name, FunctionRegistry registry) {
+    return isAt(Registries.builtIn(name), registry)
+        && registry
+            .lookupFunctionBuilder(Registries.temporary(name))
+            .forall(CatalogueFunction.class::isInstance);
+  }
+
+  static boolean isAt(FunctionIdentifier key, FunctionRegistry registry) {
+    return registry.lookupFunctionBuilder(key).exists(CatalogueFunction.class::isInstance);
+  }
+
   /** Leaves alone a function of the user's, and one of ours that knows more. */
   private static void register(FunctionRegistry registry, CatalogueFunction function) {
     FunctionIdentifier key = Registries.builtIn(function.definition.name());

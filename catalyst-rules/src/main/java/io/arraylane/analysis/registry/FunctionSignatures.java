@@ -6,6 +6,7 @@ import io.arraylane.interop.Trees;
 import io.arraylane.shim.Parsers;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Nesting;
+import io.arraylane.type.Relabel;
 import io.arraylane.type.Sizes;
 import io.arraylane.type.stored.StoredSizes;
 import java.util.Iterator;
@@ -15,7 +16,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.analysis.SQLFunctionExpression;
 import org.apache.spark.sql.catalyst.analysis.SQLFunctionNode;
+import org.apache.spark.sql.catalyst.catalog.SQLFunction;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -26,6 +29,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.command.CreateSQLFunctionCommand;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -82,12 +86,42 @@ final class FunctionSignatures {
     return restore(plan, bodyText(plan));
   }
 
+  /**
+   * Spark puts a function's body, and so its sizes, in place of a call only once the operator is
+   * resolved. One that waits for a size, as {@code length(f(x))} does, is told it beforehand.
+   */
+  static LogicalPlan showResults(LogicalPlan plan) {
+    return plan.containsPattern(TreePattern.SQL_FUNCTION_EXPRESSION())
+        ? plan.resolveExpressions(
+            Scala.total(
+                node -> node.childrenResolved() && !node.resolved() ? showResults(node) : node))
+        : plan;
+  }
+
+  private static Expression showResults(Expression node) {
+    if (node instanceof Relabel && node.children().head() instanceof SQLFunctionExpression) {
+      return node;
+    }
+    if (!(node instanceof SQLFunctionExpression call)) {
+      return Trees.mapChildren(node, FunctionSignatures::showResults);
+    }
+    SQLFunction function = call.function();
+    return comment(Scala.optional(function.exprText().orElse(function::queryText)))
+        .map(sizes -> decode(call.dataType(), numbers(sizes.group(2))))
+        .filter(Sizes::any)
+        .<Expression>map(sized -> new Relabel(call, sized))
+        .orElse(call);
+  }
+
+  private static Optional<Matcher> comment(Optional<String> body) {
+    return body.filter(text -> text.endsWith("*/") && text.contains(LABEL))
+        .map(text -> COMMENT.matcher(text.substring(text.lastIndexOf(LABEL))))
+        .filter(Matcher::matches);
+  }
+
   private static LogicalPlan restore(LogicalPlan plan, Optional<String> body) {
-    Matcher sizes =
-        body.filter(text -> text.endsWith("*/") && text.contains(LABEL))
-            .map(text -> COMMENT.matcher(text.substring(text.lastIndexOf(LABEL))))
-            .orElse(null);
-    if (sizes == null || !sizes.matches()) {
+    Matcher sizes = comment(body).orElse(null);
+    if (sizes == null) {
       return plan;
     }
     LogicalPlan withParameters =
@@ -132,12 +166,7 @@ final class FunctionSignatures {
     return Trees.mapExpressions(
         columns,
         column -> {
-          Iterator<Long> sizes =
-              Pattern.compile("[0-9]{1,6}")
-                  .matcher(each.hasNext() ? each.next() : "")
-                  .results()
-                  .map(digits -> Long.valueOf(digits.group()))
-                  .iterator();
+          Iterator<Long> sizes = numbers(each.hasNext() ? each.next() : "");
           return Trees.mapChildren(
               column,
               value ->
@@ -145,6 +174,14 @@ final class FunctionSignatures {
                       ? Trees.mapFields(value, DataType.class, type -> decode(type, sizes))
                       : value);
         });
+  }
+
+  private static Iterator<Long> numbers(String encoded) {
+    return Pattern.compile("[0-9]{1,6}")
+        .matcher(encoded)
+        .results()
+        .map(digits -> Long.valueOf(digits.group()))
+        .iterator();
   }
 
   private static String encode(List<DataType> types) {

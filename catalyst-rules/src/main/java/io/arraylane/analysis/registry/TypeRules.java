@@ -43,7 +43,8 @@ public final class TypeRules {
               plan -> {
                 HintRules.ensure(session, hintRule(session));
                 return ResolveSizes.rewrite(
-                    plan,
+                    FunctionSignatures.showResults(
+                        PreferPersistentFunctions.rewrite(plan, session)),
                     RestoreStoredSizes::rewrite,
                     node -> StampSizes.rewrite(CheckDeltaUpdates.rewrite(node)));
               });
@@ -61,7 +62,7 @@ public final class TypeRules {
 
   private static LogicalPlan beforeResolution(LogicalPlan plan, SparkSession session) {
     FunctionRegistry functions = session.sessionState().functionRegistry();
-    return FunctionSignatures.restore(plan)
+    return FunctionSignatures.restore(PreferPersistentFunctions.rewrite(plan, session))
         .resolveOperatorsUp(
             Scala.total(
                 node ->
@@ -85,6 +86,7 @@ public final class TypeRules {
                     node.childrenResolved()
                         ? CheckWrites.rewrite(DeclareColumns.rewriteAdded(node, catalog))
                         : node));
-    return DescribeSizes.rewrite(FunctionSignatures.store(checked), catalog);
+    return DescribeSizes.rewrite(
+        TemporaryFunctionCommand.rewrite(FunctionSignatures.store(checked)), catalog);
   }
 }
