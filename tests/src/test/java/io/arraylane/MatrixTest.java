@@ -22,6 +22,7 @@ class MatrixTest {
           PlanTest.class,
           JavaApiTest.class,
           SiftTest.class,
+          TextFilesTest.class,
           StoredFormatTest.class);
 
   /** Side by side, and without C2, whose time short runs never repay. SIMD is tested on 4.3. */

@@ -17,17 +17,7 @@ public final class FileScans {
   /** The same scan through another format. */
   public static FileSourceScanExec withFormat(FileSourceScanExec scan, FileFormat format) {
     HadoopFsRelation old = scan.relation();
-    // Parquet's format equals all its subclasses, and Spark drops a rewrite that equals the
-    // original. The option makes the two scans differ.
-    HadoopFsRelation relation =
-        new HadoopFsRelation(
-            old.location(),
-            old.partitionSchema(),
-            old.dataSchema(),
-            old.bucketSpec(),
-            format,
-            old.options().updated("arraylane.format", format.getClass().getName()),
-            old.sparkSession());
+    HadoopFsRelation relation = FileRelations.withFormat(old, format, old.dataSchema());
     Object[] arguments = new Object[scan.productArity()];
     Arrays.setAll(arguments, i -> i == 0 ? relation : scan.productElement(i));
     return (FileSourceScanExec) scan.makeCopy(arguments);

@@ -7,6 +7,8 @@ import io.arraylane.type.Nesting;
 import io.arraylane.type.Relabel;
 import io.arraylane.type.Sizes;
 import java.util.List;
+import org.apache.spark.SparkRuntimeException;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -20,6 +22,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.UserDefinedType;
 import org.apache.spark.sql.types.VariantType;
 import org.apache.spark.unsafe.types.UTF8String;
+import scala.Enumeration;
 import scala.Option;
 
 /**
@@ -35,15 +38,34 @@ public final class ListText {
       return cast;
     }
     return Casts.like(
-        cast,
-        new Read(cast.child(), cast.dataType(), cast.evalMode().equals(EvalMode.ANSI())),
-        cast.dataType());
+        cast, new Read(cast.child(), cast.dataType(), cast.evalMode()), cast.dataType());
   }
 
   /** Reads stored text. A malformed row is an error, and a size is only claimed. */
   public static Expression read(Expression text, DataType type) {
     DataType plain = Sizes.erase(type).asNullable();
-    return Relabel.to(type, Casts.inMode(new Read(text, plain, true), plain, EvalMode.ANSI()));
+    return Relabel.to(
+        type, Casts.inMode(new Read(text, plain, EvalMode.ANSI()), plain, EvalMode.ANSI()));
+  }
+
+  /** Reads one text after another as {@link #read} does, outside any plan. */
+  public static final class Parser {
+    private final DataType plain;
+    private final Cast leaves;
+
+    public Parser(DataType type) {
+      plain = Sizes.erase(type).asNullable();
+      leaves =
+          Casts.inMode(new BoundReference(0, withTextLeaves(plain), true), plain, EvalMode.ANSI());
+    }
+
+    public Object parse(String text) throws MalformedText {
+      return leaves.eval(new GenericInternalRow(new Object[] {TextReader.read(text, plain)}));
+    }
+  }
+
+  public static SparkRuntimeException error(DataType target, MalformedText cause) {
+    return Errors.atRuntime("cast to %s: %s".formatted(target.simpleString(), cause.getMessage()));
   }
 
   /** Whether the type holds arrays, and {@link #write} loses nothing of it. */
@@ -72,17 +94,17 @@ public final class ListText {
     private static final long serialVersionUID = 1L;
 
     private final DataType target;
-    private final boolean failOnError;
+    private final Enumeration.Value mode;
 
-    Read(Expression text, DataType target, boolean failOnError) {
-      super(List.of(text), target, failOnError);
+    Read(Expression text, DataType target, Enumeration.Value mode) {
+      super(List.of(text), target, mode);
       this.target = target;
-      this.failOnError = failOnError;
+      this.mode = mode;
     }
 
     @Override
     protected Expression withChildren(List<Expression> replacements) {
-      return new Read(replacements.get(0), target, failOnError);
+      return new Read(replacements.get(0), target, mode);
     }
 
     @Override
@@ -108,10 +130,11 @@ public final class ListText {
     @Override
     public Object compute(Object text, Object unused) {
       try {
-        return new TextReader(text.toString()).readAll(target);
-      } catch (TextReader.Malformed e) {
-        if (failOnError) {
-          throw Errors.atRuntime("cast to %s: %s".formatted(target.simpleString(), e.getMessage()));
+        return TextReader.read(text.toString(), target);
+      } catch (MalformedText e) {
+        // A NULL in every row would hide that the elements were lost as they were saved.
+        if (mode.equals(EvalMode.ANSI()) || (e.isCutShort() && mode.equals(EvalMode.LEGACY()))) {
+          throw error(target, e);
         }
         return null;
       }
