@@ -14,7 +14,7 @@ import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.types.ArrayType;
 
-/** Lambdas, whose variables are told apart by their ids alone. */
+/** Builds and compares lambdas. Spark may copy a variable, so only its id identifies it. */
 public final class Lambdas {
   private Lambdas() {}
 

@@ -5,9 +5,9 @@ import io.arraylane.function.EmbeddingSum;
 import io.arraylane.function.SizeRule;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Singletons;
+import io.arraylane.interop.TransparentNode;
 import io.arraylane.interop.Trees;
 import io.arraylane.shim.Registries;
-import io.arraylane.type.Relabel;
 import java.util.List;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
@@ -121,8 +121,8 @@ public final class EraseUncertainSizes {
   /** These follow {@link SizeRule#KEEPS_ALL}. A {@link Call} asks its function instead. */
   private static final List<Class<?>> KEEP_SIZES =
       List.of(
-          // Our nodes that are no call of a function, and those that only stand for their child.
-          Relabel.class,
+          // Our aggregate, and the nodes that only stand for their child.
+          TransparentNode.class,
           EmbeddingSum.class,
           NamedExpression.class,
           TempResolvedColumn.class,
@@ -182,6 +182,7 @@ public final class EraseUncertainSizes {
           CollectSet.class,
           NthValue.class);
 
+  /** One of Spark's builders, whose result is given plain lists. */
   private record Mended(Function1<Seq<Expression>, Expression> builder)
       implements Function1<Seq<Expression>, Expression> {
     @Override
@@ -203,7 +204,9 @@ public final class EraseUncertainSizes {
     }
   }
 
-  /** Makes {@code a || b}, which the parser builds by itself, wait for the mended builder. */
+  /**
+   * The parser builds {@code a || b} without the registry. This makes it a call of {@code concat}.
+   */
   public static Expression routeConcat(Expression node, FunctionRegistry registry) {
     if (!(node instanceof Concat) || node.childrenResolved()) {
       return node instanceof Concat ? erase(node) : node;
