@@ -7,7 +7,7 @@ INSERT INTO colours VALUES
 
 SELECT name, round(array_distance(rgb, '[250, 180, 10]'::FLOAT[3]), 1) AS distance
 FROM colours
-ORDER BY distance NULLS LAST
+ORDER BY distance
 LIMIT 2;
 --> orange | 18.7
 --> gold | 36.7

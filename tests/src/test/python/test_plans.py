@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pyspark
 import pytest
+from arraylane import functions as A
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
@@ -74,3 +75,10 @@ def test_an_arrow_cache_below_and_above_our_operators(
     cached = wide.cache()
     for query, rows in QUERIES.items():
         assert_one_whole_batch(spark.sql(query, t=cached), rows)
+
+
+def test_null_distances_sort_last_unless_asked(spark: SparkSession) -> None:
+    rows = spark.createDataFrame([(1, None), (2, [1.0])], "id INT, v ARRAY<DOUBLE>")
+    scored = rows.withColumn("d", A.array_distance("v", [0]))
+    keys = ["d", F.asc("d"), scored.d.asc(), F.asc_nulls_first("d"), scored.d.asc_nulls_first()]
+    assert [scored.sort(key).first().id for key in keys] == [2, 2, 2, 1, 1]

@@ -90,12 +90,16 @@ left, right = df.where("id = 50").alias("a"), df.alias("b")
 joined = arraylane.nearest_join(left, right, 3, A.array_distance("a.v", "b.v")).select("b.id")
 print(sorted(row.id for row in joined.collect()), [row.simd for row in arraylane.diagnose(spark)])
 joined.explain()
+scored = df.selectExpr("id", "array_distance(if(id = 7, NULL, v), array(1, 0)) AS d")
+stated = spark.sql("SELECT id FROM {t} ORDER BY d NULLS FIRST", t=scored)
+print("first:", scored.sort("d").first().id, stated.first().id)
 """,
             SERVER=f"sc://127.0.0.1:{port}",
             DATA=circle,
         )
     assert output.startswith("3.0\ndouble[2]\n[49, 50, 51] [True, True]\n")
     assert "ArraylaneNearestJoin" in output
+    assert "first: 0 7" in output
 
 
 def test_spark_sql_runs_the_scripts(tmp_path):

@@ -102,7 +102,7 @@ def array_negative_dot_product(a: Vector, b: Vector) -> Column:
 def array_distance(a: Vector, b: Vector) -> Column:
     """The Euclidean distance.
 
-    >>> df.orderBy(array_distance("v", [0.5, 1.5]).asc_nulls_last()).limit(10)
+    >>> df.orderBy(array_distance("v", [0.5, 1.5])).limit(10)
     """
     return _call("array_distance", a, b)
 

@@ -35,6 +35,7 @@ class ArchitectureTest {
           "parser",
           "analysis.size",
           "analysis.storage",
+          "analysis.order",
           "analysis.registry",
           "optimizer");
   private static final List<String> EXTENSION =

@@ -1,6 +1,9 @@
 package io.arraylane;
 
+import static org.apache.spark.sql.functions.asc_nulls_first;
+import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
+import static org.apache.spark.sql.functions.row_number;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,9 +12,11 @@ import io.arraylane.testing.Plans;
 import io.arraylane.testing.TestSpark;
 import java.util.List;
 import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.expressions.Window;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -186,6 +191,31 @@ class PlanTest {
       spark.sql("DROP TABLE b1");
       spark.sql("DROP TABLE b2");
     }
+  }
+
+  @Test
+  void aDataFramePutsNullDistancesLastUnlessAsked() {
+    Column distance = functions.array_distance(expr("if(id = 2, NULL, v)"), col("v"));
+    Dataset<Row> rows = spark.table("t").where("id BETWEEN 1 AND 2");
+    Dataset<Row> named = rows.select(col("id"), distance.as("d")).toDF("id", "e");
+    Column place = row_number().over(Window.partitionBy(expr("id > 0")).orderBy(distance));
+    assertThat(
+            List.of(
+                rows.orderBy(distance),
+                rows.orderBy(distance.asc()),
+                rows.withColumn("n", place).where("n = 1"),
+                named.sort("e"),
+                named.sort(named.col("e")),
+                named.repartitionByRange(2, col("e")).sortWithinPartitions("e")))
+        .allMatch(sorted -> sorted.collectAsList().get(0).getLong(0) == 1);
+    Dataset<Row> nullFirst = named.sort(named.col("e").asc_nulls_first()).limit(1);
+    assertThat(
+            List.of(
+                nullFirst,
+                nullFirst.as("a").crossJoin(nullFirst.as("b")).select("b.id"),
+                named.sort(asc_nulls_first("e")),
+                rows.orderBy(distance.asc_nulls_first())))
+        .allMatch(sorted -> sorted.collectAsList().get(0).getLong(0) == 2);
   }
 
   @Test

@@ -6,6 +6,7 @@ import org.apache.spark.sql.catalyst.analysis.ViewType;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NullOrdering;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.NullsLast$;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateMode;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
@@ -17,6 +18,7 @@ import scala.collection.immutable.Seq;
 public final class Singletons {
   public static final ViewType PERSISTED_VIEW = PersistedView$.MODULE$;
   public static final NullOrdering NULLS_FIRST = NullsFirst$.MODULE$;
+  public static final NullOrdering NULLS_LAST = NullsLast$.MODULE$;
   public static final AggregateMode PARTIAL = Partial$.MODULE$;
   public static final AggregateMode COMPLETE = Complete$.MODULE$;
   public static final JoinType LEFT_OUTER = LeftOuter$.MODULE$;

@@ -20,7 +20,7 @@ final class FindFunctions {
       """
       SELECT name, round(array_cosine_similarity(v, :query), 3) AS similarity, description
       FROM functions
-      ORDER BY similarity DESC NULLS LAST
+      ORDER BY similarity DESC
       LIMIT 5""";
 
   private FindFunctions() {}

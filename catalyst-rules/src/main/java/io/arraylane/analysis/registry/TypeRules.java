@@ -1,5 +1,6 @@
 package io.arraylane.analysis.registry;
 
+import io.arraylane.analysis.order.SortNullsLast;
 import io.arraylane.analysis.size.CheckCasts;
 import io.arraylane.analysis.size.EraseUncertainSizes;
 import io.arraylane.analysis.size.KeepViewSizes;
@@ -49,6 +50,8 @@ public final class TypeRules {
                     node -> StampSizes.rewrite(CheckDeltaUpdates.rewrite(node)));
               });
         });
+    extensions.injectResolutionRule(
+        session -> new NamedRule<>(SortNullsLast.class, SortNullsLast::rewrite));
     extensions.injectPostHocResolutionRule(
         session ->
             new NamedRule<LogicalPlan>(
@@ -67,7 +70,7 @@ public final class TypeRules {
             Scala.total(
                 node ->
                     Trees.mapExpressions(
-                        KeepViewSizes.mark(DeclareColumns.rewrite(node)),
+                        KeepViewSizes.mark(DeclareColumns.rewrite(SortNullsLast.markStated(node))),
                         root ->
                             Trees.up(
                                 CheckCasts.keepName(root),
