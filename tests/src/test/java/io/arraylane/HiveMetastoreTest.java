@@ -48,7 +48,9 @@ class HiveMetastoreTest {
               .toList()) {
         assertThat(
                 second
-                    .attempt("INSERT INTO %s VALUES (2, array(1), NULL)".formatted(table))
+                    .attempt(
+                        "INSERT OVERWRITE %s SELECT 2, array_value(id), NULL FROM range(1)"
+                            .formatted(table))
                     .message())
             .as(table)
             .contains("column `v`", "expected size 2, but found size 1");
@@ -64,6 +66,9 @@ class HiveMetastoreTest {
                   .run("SELECT typeof(v), typeof(m), unit(v), typeof(unit(v)) FROM doubled")
                   .rows())
           .containsExactly("float[2] | int[1][1] | [0.6, 0.8] | float[2]");
+      assertThat(
+              second.attempt("LOAD DATA INPATH '%s/t4' INTO TABLE t5".formatted(folder)).message())
+          .contains("`t5` declares sizes", "INSERT INTO");
       assertThat(second.run("SHOW CREATE TABLE doubled").rows().get(0))
           .contains("CAST(m AS INT[1][1]) AS m")
           .endsWith("v::FLOAT[2]\n");

@@ -6,100 +6,203 @@ import io.arraylane.testing.Jvm;
 import io.arraylane.testing.SqlWorker;
 import io.arraylane.testing.TestSpark;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.Test;
 
-/** Iceberg and Delta, loaded before and after us. */
+/** Iceberg and Delta, loaded before and after us. They share a JVM, which is slow to warm up. */
 @Tag("matrix")
 class TableFormatsTest {
   private static final String OURS = "io.arraylane.ArraylaneExtensions";
+  private static final String THEIRS =
+      "io.delta.sql.DeltaSparkSessionExtension,org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions";
   private static final String MERGE =
       "MERGE INTO %s t USING (SELECT * FROM VALUES %s s(id, v)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *";
 
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void icebergHoldsAPlainList(boolean oursFirst) throws IOException {
-    Jvm jvm =
-        Jvm.spark("4.1.2", "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0")
-            .with(
-                "-Dspark.sql.catalog.ice=org.apache.iceberg.spark.SparkCatalog",
-                "-Dspark.sql.catalog.ice.type=hadoop",
-                "-Dspark.sql.catalog.ice.warehouse=" + TestSpark.newFolder());
-    try (SqlWorker spark =
-        start(
-            jvm, "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions", oursFirst)) {
-      createWriteMergeAndSearch(spark, "ice.db.t", "iceberg");
-      spark.run("ALTER TABLE ice.db.t WRITE ORDERED BY id");
-      spark.run("INSERT INTO ice.db.t VALUES (9, array(1))");
-      assertThat(spark.run("SELECT DISTINCT typeof(v) FROM ice.db.t").rows())
-          .containsExactly("array<float>");
-      assertThat(spark.attempt("SELECT array_norm(v::FLOAT[768]) FROM ice.db.t").message())
-          .contains("expected size 768, but found size 1");
+  /** Columns whose size, 3, only a row can show. They need an {@code id} of 0. */
+  private static final String WRONG = "int(id) AS id, array_repeat(1F, int(id) + 3) AS v";
+
+  private static final String WRONG_ROW = "SELECT " + WRONG + " FROM range(1)";
+
+  private final Path path = TestSpark.newPath();
+  private SqlWorker spark;
+
+  @Test
+  void listedAfterUs() throws IOException {
+    try (SqlWorker worker = start(OURS + "," + THEIRS)) {
+      keepAndEnforceSizes(worker);
+      icebergChecksEveryWrite();
+      icebergSizesFollowTheColumns();
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void deltaKeepsAndEnforcesTheSize(boolean oursFirst) throws IOException {
-    Jvm jvm =
-        Jvm.spark("4.1.2", "io.delta:delta-spark_4.1_2.13:4.4.1")
-            .with(
-                "-Dspark.sql.catalog.spark_catalog=org.apache.spark.sql.delta.catalog.DeltaCatalog",
-                "-Dspark.databricks.delta.snapshotPartitions=1");
-    try (SqlWorker spark = start(jvm, "io.delta.sql.DeltaSparkSessionExtension", oursFirst)) {
-      createWriteMergeAndSearch(spark, "t", "delta");
-      for (String wrong :
-          List.of(
-              "INSERT INTO t VALUES (9, array(1))",
-              "INSERT OVERWRITE t VALUES (9, array(1F))",
-              "UPDATE t SET v = array(1F)",
-              MERGE.formatted("t", "(1, array(1F))"),
-              MERGE.formatted("t", "(9, array(1F))"))) {
-        assertThat(spark.attempt(wrong).message())
-            .as(wrong)
-            .contains("expected size 768, but found size 1");
-      }
-      assertThat(spark.run("SELECT typeof(v), count(*) FROM t GROUP BY 1").rows())
-          .containsExactly("float[768] | 3");
-      spark.run("ALTER TABLE t ADD COLUMN added INT[2]");
-      assertThat(spark.run("DESCRIBE t").rows())
-          .contains("v | float[768] | NULL", "added | array<int> | NULL");
+  @Test
+  void listedBeforeUs() throws IOException {
+    try (SqlWorker worker = start(THEIRS + "," + OURS)) {
+      keepAndEnforceSizes(worker);
+      deltaChecksEveryWrite();
+      deltaSizesFollowTheColumns();
     }
   }
 
-  private static void createWriteMergeAndSearch(SqlWorker spark, String table, String format) {
-    spark.run("CREATE TABLE %s (id INT, v FLOAT[768]) USING %s".formatted(table, format));
-    spark.run("INSERT INTO %s SELECT id, array_repeat(id, 768) FROM range(1, 4)".formatted(table));
+  private void keepAndEnforceSizes(SqlWorker worker) {
+    spark = worker;
     spark.run(
-        MERGE.formatted(
-            table, "(3, array_repeat(9F, 768)::FLOAT[768]), (4, array_repeat(4F, 768))"));
-    spark.run("DELETE FROM %s WHERE id = 2".formatted(table));
-    assertThat(
-            spark
-                .run(
-                    "SELECT id FROM %s ORDER BY array_distance(v, array_repeat(8, 768)) NULLS LAST LIMIT 2"
-                        .formatted(table))
-                .rows())
-        .containsExactly("3", "4");
-    assertThat(
-            spark
-                .run(
-                    "SELECT a.id, b.id FROM %s a JOIN %1$s b ON nearest_by(array_distance(a.v, b.v), 1) AND a.id <> b.id ORDER BY 1"
-                        .formatted(table))
-                .rows())
-        .containsExactly("1 | 4", "3 | 4", "4 | 1");
+        "CREATE TABLE t (id INT, v FLOAT[2]) USING delta CLUSTER BY (id) LOCATION '%s'"
+            .formatted(path));
+    spark.run("CREATE TABLE ice.db.t (id INT, v FLOAT[2]) USING iceberg");
+    spark.run("ALTER TABLE ice.db.t WRITE ORDERED BY id");
+    for (String table : List.of("t", "ice.db.t")) {
+      spark.run("INSERT INTO %s SELECT id, array(id, id) FROM range(1, 4, 1, 1)".formatted(table));
+      spark.run(MERGE.formatted(table, "(3, array(9F, 9F)::FLOAT[2]), (4, array(4F, 4F))"));
+      spark.run("DELETE FROM %s WHERE id = 2".formatted(table));
+      spark.run("UPDATE %s SET v = v".formatted(table));
+      refused(
+          "INSERT INTO %s VALUES (9, array(1, 2, 3))".formatted(table),
+          "INSERT OVERWRITE %s %s".formatted(table, WRONG_ROW),
+          "UPDATE %s SET v = array_append(v, 1F)".formatted(table),
+          MERGE.formatted(table, "(1, array(1F, 2F, 3F))"),
+          MERGE.formatted(table, "(9, array(1F, 2F, 3F))"));
+      assertThat(
+              rows(
+                  "SELECT id, typeof(v) FROM %s ORDER BY array_distance(v, array(8, 8)) LIMIT 2"
+                      .formatted(table)))
+          .containsExactly("3 | float[2]", "4 | float[2]");
+      assertThat(
+              rows(
+                  "SELECT a.id, b.id FROM %s a JOIN %1$s b ON nearest_by(array_distance(a.v, b.v), 1) AND a.id <> b.id ORDER BY 1"
+                      .formatted(table)))
+          .containsExactly("1 | 4", "3 | 4", "4 | 1");
+    }
   }
 
-  private static SqlWorker start(Jvm jvm, String theirs, boolean oursFirst) {
-    String extensions = oursFirst ? OURS + "," + theirs : theirs + "," + OURS;
+  private void deltaChecksEveryWrite() {
+    for (String write :
+        List.of(
+            "WRITE save delta append %s: %s".formatted(path, WRONG_ROW),
+            "WRITE save delta append %s overwriteSchema=true: %s".formatted(path, WRONG_ROW),
+            "WRITE save delta overwrite %s: %s".formatted(path, WRONG_ROW),
+            "WRITE save delta overwrite %s replaceWhere=id=0: %s".formatted(path, WRONG_ROW),
+            "WRITE saveAsTable delta overwrite t: " + WRONG_ROW,
+            "WRITE start delta append %s: %s".formatted(path, WRONG),
+            "WRITE toTable delta append t: " + WRONG)) {
+      assertThat(spark.attempt(write).message())
+          .as(write)
+          .contains("expected size 2, but found size 3", "overwriteSchema");
+    }
+    refused(
+        "WRITE saveAsTable delta append t: " + WRONG_ROW, "WRITE merge delta - t: " + WRONG_ROW);
+    spark.run("WRITE start delta append %s: id, array(1F, 2F) AS v".formatted(path));
+    assertThat(rows("SELECT size(v), count(*) FROM t GROUP BY 1")).containsExactly("2 | 4");
+    assertThat(
+            spark
+                .attempt(
+                    "CREATE TABLE g (n INT, v INT[1] GENERATED ALWAYS AS (array(n))) USING delta")
+                .message())
+        .contains("a generated column cannot have a size");
+  }
+
+  private void deltaSizesFollowTheColumns() {
+    spark.run("ALTER TABLE t ADD COLUMNS (w INT[2] FIRST, s STRUCT<a: INT[2], b: INT[]>)");
+    refused(
+        "INSERT INTO t (w) VALUES (array(1, 2, 3))",
+        "WRITE save delta append %s: SELECT named_struct('B', array(1, 2), 'A', array(1, 2, 3)) AS s"
+            .formatted(path));
+    assertThat(spark.attempt("ALTER TABLE t REPLACE COLUMNS (id INT, v FLOAT[3])").message())
+        .contains("cannot change the size of column v");
+    spark.run(
+        "WRITE saveAsTable delta append t mergeSchema=true: SELECT 5 AS id, array_value(1) AS m");
+    assertThat(rows("DESCRIBE t"))
+        .startsWith(
+            "w | int[2] | NULL",
+            "id | int | NULL",
+            "v | float[2] | NULL",
+            "s | struct<a:int[2],b:array<int>> | NULL",
+            "m | int[1] | NULL");
+
+    Path fresh = TestSpark.newPath();
+    spark.run("WRITE save delta append %s: SELECT array_value(1) AS v".formatted(fresh));
+    spark.run(
+        "WRITE save delta overwrite %s overwriteSchema=true: SELECT array_value(1, 2) AS v"
+            .formatted(fresh));
+    assertThat(rows("DESCRIBE delta.`%s` v".formatted(fresh))).contains("data_type | int[2]");
+    spark.run("WRITE createOrReplace delta - t: SELECT 1 AS id, array_value(1F) AS v");
+    assertThat(rows("DESCRIBE t v")).contains("data_type | float[1]");
+  }
+
+  private void icebergChecksEveryWrite() {
+    spark.run(
+        "ALTER TABLE ice.db.t SET TBLPROPERTIES ('write.update.mode' = 'merge-on-read', 'write.merge.mode' = 'merge-on-read')");
+    spark.run("ALTER TABLE ice.db.t CREATE BRANCH old");
+    spark.run("UPDATE ice.db.t SET v = array_normalize(v) WHERE id = 1");
+    refused(
+        "UPDATE ice.db.t SET v = array_append(v, 1F)",
+        MERGE.formatted("ice.db.t", "(1, array(1F, 2F, 3F))"),
+        "INSERT INTO ice.db.t.branch_old " + WRONG_ROW,
+        "WRITE save iceberg append ice.db.t: " + WRONG_ROW,
+        "WRITE start iceberg append ice.db.t: " + WRONG,
+        "WRITE toTable iceberg append ice.db.t: " + WRONG);
+    assertThat(rows("SELECT size(v), count(*) FROM ice.db.t GROUP BY 1")).containsExactly("2 | 3");
+  }
+
+  private void icebergSizesFollowTheColumns() {
+    spark.run("ALTER TABLE ice.db.t RENAME COLUMN V TO `w.x`");
+    spark.run(
+        "ALTER TABLE ice.db.t ADD COLUMNS (v INT[], s STRUCT<a: INT[1], m: MAP<INT, INT[2][3]>>)");
+    spark.run("ALTER TABLE ice.db.t DROP COLUMN s.a");
+    assertThat(rows("SHOW TBLPROPERTIES ice.db.t"))
+        .filteredOn(row -> row.startsWith("arraylane"))
+        .containsExactlyInAnyOrder(
+            "arraylane.size.`w.x` | 2",
+            "arraylane.size.s.m.value | 3",
+            "arraylane.size.s.m.value.element | 2");
+    assertThat(rows("DESCRIBE ice.db.t"))
+        .contains(
+            "w.x | float[2] | NULL",
+            "v | array<int> | NULL",
+            "s | struct<m:map<int,int[2][3]>> | NULL");
+
+    spark.run("REPLACE TABLE ice.db.t (`w.x` FLOAT[]) USING iceberg");
+    assertThat(rows("DESCRIBE ice.db.t")).contains("w.x | array<float> | NULL");
+
+    spark.run("CREATE TABLE ice.db.u USING iceberg AS SELECT array_value(1) AS v");
+
+    String first = rows("SELECT snapshot_id FROM ice.db.u.snapshots ").get(0);
+    spark.run("REPLACE TABLE ice.db.u USING iceberg AS SELECT array_value(1, 2) AS v");
+    assertThat(rows("SELECT typeof(v) FROM ice.db.u")).containsExactly("int[2]");
+    assertThat(rows("SELECT typeof(v), array_norm(v) FROM ice.db.u VERSION AS OF " + first))
+        .containsExactly("array<int> | 1.0");
+  }
+
+  private void refused(String... writes) {
+    for (String write : writes) {
+      assertThat(spark.attempt(write).message())
+          .as(write)
+          .contains("expected size 2, but found size 3");
+    }
+  }
+
+  private List<String> rows(String query) {
+    return spark.run(query).rows();
+  }
+
+  private static SqlWorker start(String extensions) {
     return new SqlWorker(
-        jvm.withJar()
+        Jvm.spark("4.1.2", "io.delta:delta-spark_4.1_2.13:4.4.1")
+            .alongside(
+                Jvm.spark("4.1.2", "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0"))
+            .withJar()
             .with(
                 "-XX:TieredStopAtLevel=1",
+                "-XX:ReservedCodeCacheSize=240m",
                 "-Dspark.sql.shuffle.partitions=2",
-                "-Dspark.sql.extensions=" + extensions),
+                "-Dspark.sql.extensions=" + extensions,
+                "-Dspark.sql.catalog.spark_catalog=org.apache.spark.sql.delta.catalog.DeltaCatalog",
+                "-Dspark.databricks.delta.snapshotPartitions=1",
+                "-Dspark.sql.catalog.ice=org.apache.iceberg.spark.SparkCatalog",
+                "-Dspark.sql.catalog.ice.type=hadoop",
+                "-Dspark.sql.catalog.ice.warehouse=" + TestSpark.newFolder()),
         "spark");
   }
 }

@@ -16,20 +16,43 @@ import org.apache.spark.sql.internal.SQLConf;
 
 /** Since 4.1 Spark's parser binds parameter markers. Spark 4.0 could not load this class. */
 final class ParameterizedTypeSyntax extends TypeSyntax {
-  private ParameterizedTypeSyntax(ParserInterface delegate, Runnable onUse) {
-    super(delegate, onUse);
+  /** Those of the statement being parsed. A parser between ours, such as Delta's, may drop them. */
+  private static final ThreadLocal<ParameterContext> PARAMETERS = new ThreadLocal<>();
+
+  private ParameterizedTypeSyntax(ParserInterface delegate, boolean isInnermost, Runnable onUse) {
+    super(delegate, isInnermost, onUse);
   }
 
-  static ParserInterface create(ParserInterface delegate, Runnable onUse) {
-    return new ParameterizedTypeSyntax(delegate, onUse);
+  static ParserInterface create(ParserInterface delegate, boolean isInnermost, Runnable onUse) {
+    return new ParameterizedTypeSyntax(delegate, isInnermost, onUse);
   }
 
   @Override
   public LogicalPlan parsePlanWithParameters(String original, ParameterContext parameters) {
+    ParameterContext outer = PARAMETERS.get();
+    PARAMETERS.set(parameters);
+    try {
+      return parseBound(
+          original, parameters, (parser, text) -> parser.parsePlanWithParameters(text, parameters));
+    } finally {
+      PARAMETERS.set(outer);
+    }
+  }
+
+  @Override
+  public LogicalPlan parsePlan(String text) {
+    ParameterContext dropped = PARAMETERS.get();
+    return dropped == null
+        ? super.parsePlan(text)
+        : parseBound(text, dropped, ParserInterface::parsePlan);
+  }
+
+  private LogicalPlan parseBound(
+      String original, ParameterContext parameters, Parse<LogicalPlan> theirs) {
     return route(
         original,
         SqlBaseParser::compoundOrSingleStatement,
-        (parser, text) -> parser.parsePlanWithParameters(text, parameters),
+        theirs,
         (groups, text) -> {
           String bound =
               SQLConf.get().legacyParameterSubstitutionConstantsOnly()

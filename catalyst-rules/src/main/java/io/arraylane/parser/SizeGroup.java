@@ -1,5 +1,6 @@
 package io.arraylane.parser;
 
+import io.arraylane.shim.Parsers;
 import java.math.BigInteger;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -7,7 +8,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.antlr.v4.runtime.Token;
-import org.apache.spark.sql.catalyst.parser.SqlBaseLexer;
 
 /**
  * A stretch of SQL that Spark's grammar lacks: {@code [3]}, {@code []}, or the {@code , 3} of
@@ -69,14 +69,14 @@ record SizeGroup(int anchor, int start, int stop, BigInteger size, boolean isBra
       while (open > 1 && at - open < 4 && !is(tokens.get(open), "(")) {
         open--;
       }
-      return open > 0 && is(tokens.get(open), "(") && !isName(tokens.get(open - 1));
+      return open > 0 && is(tokens.get(open), "(") && !Parsers.isName(tokens.get(open - 1));
     }
-    return !isName(tokens.get(at)) || (at > 0 && is(tokens.get(at - 1), "COLLATE"));
+    return !Parsers.isName(tokens.get(at)) || (at > 0 && is(tokens.get(at - 1), "COLLATE"));
   }
 
   private static int endOfInteger(List<Token> tokens, int from) {
     int digits = is(tokens.get(from), "-") ? from + 1 : from;
-    return kind(tokens.get(digits)).equals("INTEGER_VALUE") ? digits + 1 : from;
+    return Parsers.isInteger(tokens.get(digits)) ? digits + 1 : from;
   }
 
   private static BigInteger integer(List<Token> tokens, int from, int end) {
@@ -84,15 +84,6 @@ record SizeGroup(int anchor, int start, int stop, BigInteger size, boolean isBra
         ? null
         : new BigInteger(
             tokens.subList(from, end).stream().map(Token::getText).collect(Collectors.joining()));
-  }
-
-  private static boolean isName(Token token) {
-    return kind(token).endsWith("IDENTIFIER");
-  }
-
-  // By name, since the numbers of token types change from one Spark to the next.
-  private static String kind(Token token) {
-    return String.valueOf(SqlBaseLexer.VOCABULARY.getSymbolicName(token.getType()));
   }
 
   private static boolean is(Token token, String text) {

@@ -1,6 +1,7 @@
 package io.arraylane.parser;
 
 import io.arraylane.function.SizeCheck;
+import io.arraylane.interop.Casts;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
 import io.arraylane.type.FixedArrayType;
@@ -56,7 +57,10 @@ final class SizedTypeBuilder extends SparkSqlAstBuilder {
               ? new ArrayType(element, true)
               : FixedArrayType.checked(element, group.size());
     }
-    if (Sizes.any(type) && context.getParent() instanceof SqlBaseParser.AlterColumnActionContext) {
+    ParserRuleContext user = context.getParent();
+    if (Sizes.any(type)
+        && (user instanceof SqlBaseParser.AlterColumnActionContext
+            || user.getParent() instanceof SqlBaseParser.HiveChangeColumnContext)) {
       throw Errors.atAnalysis(
           Sizes.describe(type),
           "ALTER COLUMN cannot set a size, as the stored rows would go unchecked. Add a column, or copy the table with a cast");
@@ -66,9 +70,13 @@ final class SizedTypeBuilder extends SparkSqlAstBuilder {
 
   /** Here and not in the analyzer, which evaluates VALUES before any rule of ours runs. */
   private Expression checked(Expression built, ParserRuleContext context, ParserRuleContext type) {
-    return built instanceof Cast cast && (Sizes.any(cast.dataType()) || !groupsOf(type).isEmpty())
-        ? ParserUtils.withOrigin(context, Scala.none(), () -> SizeCheck.ofCast(cast))
-        : built;
+    DataType written = typedVisit(type);
+    if (!(built instanceof Cast cast) || (!Sizes.any(written) && groupsOf(type).isEmpty())) {
+      return built;
+    }
+    // In making STRING of CHAR, Spark builds plain lists.
+    Cast sized = Casts.like(cast, cast.child(), Sizes.copy(written, cast.dataType()));
+    return ParserUtils.withOrigin(context, Scala.none(), () -> SizeCheck.ofCast(sized));
   }
 
   private List<SizeGroup> groupsOf(ParserRuleContext type) {

@@ -5,14 +5,19 @@ import io.arraylane.interop.Scala;
 import io.arraylane.shim.Parsers;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.antlr.v4.runtime.ParserRuleContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.parser.ParserInterface;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkSqlParser;
 import org.apache.spark.sql.internal.VariableSubstitution;
@@ -24,6 +29,10 @@ import scala.collection.immutable.Seq;
  * Adds {@code FLOAT[768]} and {@code ARRAY<FLOAT, 768>} to a session's parser, which still gets all
  * other text. It extends Spark's parser for the methods that a later Spark adds. A proxy would not
  * do: it wraps the exceptions that Scala does not declare.
+ *
+ * <p>One sits right over Spark's parser, so that other extensions see each statement first, and may
+ * rewrite it or its plan. Another sits over the extensions that are listed before us, for those
+ * that do not pass text on.
  */
 public class TypeSyntax extends SparkSqlParser {
   interface Parse<T> {
@@ -34,20 +43,37 @@ public class TypeSyntax extends SparkSqlParser {
     T with(List<SizeGroup> groups, String text) throws ParseException;
   }
 
+  /** Whether the text that this thread passed on has come down to a parser of ours. */
+  private static final ThreadLocal<Boolean> ARRIVED = ThreadLocal.withInitial(() -> false);
+
   private final ParserInterface delegate;
+
+  private final boolean isInnermost;
 
   private final Runnable onUse;
 
-  TypeSyntax(ParserInterface delegate, Runnable onUse) {
+  TypeSyntax(ParserInterface delegate, boolean isInnermost, Runnable onUse) {
     this.delegate = delegate;
+    this.isInnermost = isInnermost;
     this.onUse = onUse;
   }
 
   /** {@code onUse} runs before each parse, and so before the text is analysed. */
-  public static ParserInterface around(ParserInterface delegate, Runnable onUse) {
+  public static void inject(SparkSessionExtensions extensions, Consumer<SparkSession> onUse) {
+    Parsers.injectInnermost(
+        extensions, (session, parser) -> around(parser, true, () -> onUse.accept(session)));
+    extensions.injectParser(
+        (session, parser) -> around(parser, false, () -> onUse.accept(session)));
+  }
+
+  private static ParserInterface around(
+      ParserInterface delegate, boolean isInnermost, Runnable onUse) {
+    if (delegate instanceof TypeSyntax) {
+      return delegate;
+    }
     return Parsers.bindsParametersAsText()
-        ? ParameterizedTypeSyntax.create(delegate, onUse)
-        : new TypeSyntax(delegate, onUse);
+        ? ParameterizedTypeSyntax.create(delegate, isInnermost, onUse)
+        : new TypeSyntax(delegate, isInnermost, onUse);
   }
 
   @Override
@@ -123,7 +149,37 @@ public class TypeSyntax extends SparkSqlParser {
       }
       throw e;
     }
-    return forward(original, groups.isEmpty() ? theirs : (unused, same) -> ours.with(groups, text));
+    if (groups.isEmpty()) {
+      return forward(original, theirs);
+    }
+    Supplier<T> byUs = () -> forward(original, (unused, same) -> ours.with(groups, text));
+    if (isInnermost) {
+      ARRIVED.set(true);
+      return byUs.get();
+    }
+    return throughOthers(() -> forward(original, theirs), byUs);
+  }
+
+  /**
+   * For text with a size. A parser that kept it from us either failed, or knows a statement of its
+   * own, or took the size in {@code v::FLOAT[3]} for a subscript.
+   */
+  private static <T> T throughOthers(Supplier<T> byOthers, Supplier<T> byUs) {
+    ARRIVED.set(false);
+    T theirs;
+    try {
+      theirs = byOthers.get();
+    } catch (Exception e) {
+      if (ARRIVED.get()) {
+        throw e;
+      }
+      return byUs.get();
+    }
+    if (ARRIVED.get()) {
+      return theirs;
+    }
+    T ours = byUs.get();
+    return theirs instanceof Command && theirs.getClass() != ours.getClass() ? theirs : ours;
   }
 
   private <T> T forward(String text, Parse<T> parse) {

@@ -1,32 +1,103 @@
 package io.arraylane.shim;
 
 import io.arraylane.interop.Errors;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.ClassUtils;
+import scala.Product;
 
-/** Calls the public methods that some Sparks lack. Too slow for each row. */
+/**
+ * Reaches by name into classes that the jar is not compiled against, or that differ by version. Too
+ * slow for each row.
+ */
 final class Members {
   private Members() {}
+
+  private interface Access {
+    Object get() throws ReflectiveOperationException;
+  }
+
+  /** Whether the value is of that class or of a subclass. */
+  static boolean isA(Object value, String className) {
+    for (Class<?> type = value.getClass(); type != null; type = type.getSuperclass()) {
+      if (type.getName().equals(className)) {
+        return true;
+      }
+    }
+    return false;
+  }
 
   static boolean has(Class<?> owner, String name) {
     return Arrays.stream(owner.getMethods()).anyMatch(method -> method.getName().equals(name));
   }
 
   /** Throws what the method throws. */
-  static Object call(Object target, String name, Object... arguments) {
+  static Object call(Object target, String method, Object... arguments) {
+    Class<?> type = target.getClass();
+    return access(
+        () -> accepting(type.getMethods(), type, method, arguments).invoke(target, arguments));
+  }
+
+  /** A private field. */
+  static Object read(Object target, Class<?> owner, String name) {
+    return access(
+        () -> {
+          Field field = owner.getDeclaredField(name);
+          field.setAccessible(true);
+          return field.get(target);
+        });
+  }
+
+  /** An instance of a class from the library that {@code neighbour} is from. */
+  static Object create(Object neighbour, String className, Object... arguments) {
+    return access(
+        () -> {
+          Class<?> type = Class.forName(className, true, neighbour.getClass().getClassLoader());
+          return accepting(type.getConstructors(), type, className, arguments)
+              .newInstance(arguments);
+        });
+  }
+
+  /** A copy of an instance of a case class, with another value in one field. */
+  static Object copy(Object original, String field, Object value) {
+    Product product = (Product) original;
+    Object[] fields = new Object[product.productArity()];
+    Arrays.setAll(fields, product::productElement);
+    int index =
+        IntStream.range(0, fields.length)
+            .filter(i -> product.productElementName(i).equals(field))
+            .findFirst()
+            .orElseThrow(() -> unknown(original.getClass(), field));
+    fields[index] = value;
+    return create(original, original.getClass().getName(), fields);
+  }
+
+  private static <M extends Executable> M accepting(
+      M[] members, Class<?> owner, String name, Object[] arguments) {
+    Class<?>[] types = ClassUtils.toClass(arguments);
+    return Arrays.stream(members)
+        .filter(member -> member.getName().equals(name))
+        .filter(member -> ClassUtils.isAssignable(types, member.getParameterTypes(), true))
+        .findFirst()
+        .orElseThrow(() -> unknown(owner, name));
+  }
+
+  private static Object access(Access access) {
     try {
-      for (Method method : target.getClass().getMethods()) {
-        if (method.getName().equals(name) && method.getParameterCount() == arguments.length) {
-          return method.invoke(target, arguments);
-        }
-      }
-      throw new NoSuchMethodException(name);
+      return access.get();
     } catch (InvocationTargetException e) {
       throw Errors.rethrow(e.getCause());
     } catch (ReflectiveOperationException e) {
-      throw new LinkageError(
-          "Arraylane does not know this Spark's " + target.getClass().getSimpleName(), e);
+      throw new LinkageError("Arraylane does not know this version of a library: " + e, e);
     }
+  }
+
+  private static LinkageError unknown(Class<?> owner, String member) {
+    return new LinkageError(
+        "Arraylane does not know this version of %s, which has no such %s"
+            .formatted(owner.getName(), member));
   }
 }

@@ -2,11 +2,16 @@ package io.arraylane.shim;
 
 import io.arraylane.interop.Errors;
 import java.util.Arrays;
+import org.antlr.v4.runtime.Token;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.parser.ParserInterface;
+import org.apache.spark.sql.catalyst.parser.SqlBaseLexer;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
+import scala.Function2;
+import scala.collection.mutable.Buffer;
 
 /** Spark's SQL parsers. */
 public final class Parsers {
@@ -30,6 +35,32 @@ public final class Parsers {
     } catch (ParseException e) {
       throw Errors.rethrow(e);
     }
+  }
+
+  /**
+   * Injects a parser right over Spark's own, below those of all extensions, whatever their order.
+   */
+  public static void injectInnermost(
+      SparkSessionExtensions extensions,
+      Function2<SparkSession, ParserInterface, ParserInterface> builder) {
+    @SuppressWarnings("unchecked")
+    Buffer<Object> builders =
+        (Buffer<Object>) Members.read(extensions, SparkSessionExtensions.class, "parserBuilders");
+    builders.prepend(builder);
+  }
+
+  // By name, since the numbers of token types change from one Spark to the next.
+  public static boolean isInteger(Token token) {
+    return kind(token).equals("INTEGER_VALUE");
+  }
+
+  /** Whether it is a name, quoted or not, that is no keyword. */
+  public static boolean isName(Token token) {
+    return kind(token).endsWith("IDENTIFIER");
+  }
+
+  private static String kind(Token token) {
+    return String.valueOf(SqlBaseLexer.VOCABULARY.getSymbolicName(token.getType()));
   }
 
   /** Whether the parser, and not the analyzer, binds parameter markers. */

@@ -90,6 +90,12 @@ public final class Jvm {
         .normalize();
   }
 
+  /** With the plug-in of another as well. */
+  public Jvm alongside(Jvm other) {
+    other.classpath.stream().filter(jar -> !classpath.contains(jar)).forEach(classpath::add);
+    return this;
+  }
+
   public Jvm withJar() {
     classpath.add(0, packagedJar().toString());
     return this;

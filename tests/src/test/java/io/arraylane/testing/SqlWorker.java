@@ -131,6 +131,10 @@ public final class SqlWorker implements AutoCloseable {
                 Utils.createTempDir(System.getProperty("java.io.tmpdir"), "worker").toString())
             .getOrCreate();
     return sql -> {
+      if (sql.startsWith("WRITE ")) {
+        Writes.run(spark, sql);
+        return new Reply(0, "", List.of(), null, null);
+      }
       long started = System.nanoTime();
       Dataset<Row> result = sql.startsWith("STREAM ") ? stream(spark, sql) : spark.sql(sql);
       List<Row> rows = result.collectAsList();

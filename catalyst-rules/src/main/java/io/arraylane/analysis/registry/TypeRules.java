@@ -8,7 +8,9 @@ import io.arraylane.analysis.size.ResolveSizes;
 import io.arraylane.analysis.storage.CheckDeltaUpdates;
 import io.arraylane.analysis.storage.CheckWrites;
 import io.arraylane.analysis.storage.DeclareColumns;
+import io.arraylane.analysis.storage.DeclareInCatalogs;
 import io.arraylane.analysis.storage.DescribeSizes;
+import io.arraylane.analysis.storage.KeepPaddedSizes;
 import io.arraylane.analysis.storage.RestoreStoredSizes;
 import io.arraylane.analysis.storage.StampSizes;
 import io.arraylane.interop.NamedRule;
@@ -23,6 +25,7 @@ import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.streaming.WriteToStream;
 
 /** Injects the parser, the functions and the rules that carry ARRAY(N) through Spark. */
 public final class TypeRules {
@@ -30,9 +33,7 @@ public final class TypeRules {
 
   public static void inject(SparkSessionExtensions extensions) {
     CatalogueFunction.registerAsBuiltIn();
-    extensions.injectParser(
-        (session, parser) ->
-            TypeSyntax.around(parser, () -> HintRules.ensure(session, hintRule(session))));
+    TypeSyntax.inject(extensions, session -> HintRules.ensure(session, hintRule(session)));
     extensions.injectHintResolutionRule(TypeRules::hintRule);
     extensions.injectResolutionRule(
         session -> {
@@ -47,7 +48,7 @@ public final class TypeRules {
                     FunctionSignatures.showResults(
                         PreferPersistentFunctions.rewrite(plan, session)),
                     RestoreStoredSizes::rewrite,
-                    node -> StampSizes.rewrite(CheckDeltaUpdates.rewrite(node)));
+                    node -> StampSizes.rewrite(CheckWrites.noteView(node)));
               });
         });
     extensions.injectResolutionRule(
@@ -56,7 +57,9 @@ public final class TypeRules {
         session ->
             new NamedRule<LogicalPlan>(
                 CheckWrites.class,
-                plan -> afterResolution(plan, session.sessionState().catalog())));
+                plan -> afterResolution(KeepPaddedSizes.rewrite(plan), session)));
+    extensions.injectPlanNormalizationRule(
+        session -> new NamedRule<>(CheckDeltaUpdates.class, CheckDeltaUpdates::rewrite));
   }
 
   private static Rule<LogicalPlan> hintRule(SparkSession session) {
@@ -77,17 +80,20 @@ public final class TypeRules {
                                 each -> EraseUncertainSizes.routeConcat(each, functions)))));
   }
 
-  private static LogicalPlan afterResolution(LogicalPlan plan, SessionCatalog catalog) {
-    if (plan.analyzed() || !plan.exists(node -> node instanceof Command)) {
+  private static LogicalPlan afterResolution(LogicalPlan plan, SparkSession session) {
+    if (plan.analyzed()
+        || !plan.exists(node -> node instanceof Command || node instanceof WriteToStream)) {
       return plan;
     }
-
+    SessionCatalog catalog = session.sessionState().catalog();
     LogicalPlan checked =
         plan.resolveOperatorsUp(
             Scala.total(
                 node ->
                     node.childrenResolved()
-                        ? CheckWrites.rewrite(DeclareColumns.rewriteAdded(node, catalog))
+                        ? CheckWrites.rewrite(
+                            DeclareInCatalogs.rewrite(DeclareColumns.rewriteAdded(node, catalog)),
+                            session)
                         : node));
     return DescribeSizes.rewrite(
         TemporaryFunctionCommand.rewrite(FunctionSignatures.store(checked)), catalog);

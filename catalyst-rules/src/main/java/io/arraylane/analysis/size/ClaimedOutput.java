@@ -4,7 +4,7 @@ import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.type.Nesting;
 import io.arraylane.type.Sizes;
-import io.arraylane.type.stored.StoredSizes;
+import io.arraylane.type.stored.SizeProperties;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +34,9 @@ public final class ClaimedOutput {
       return common(columns, branches);
     } else if (plan instanceof HiveTableRelation || plan instanceof DataSourceV2Relation) {
       // Spark compares these relations' own types with their tables'.
+      SizeProperties properties = SizeProperties.ofRowsIn(plan);
       return columns.stream()
-          .map(column -> withSizes(column, StoredSizes.restore(Trees.field(column))))
+          .map(column -> withSizes(column, properties.restore(Trees.field(column))))
           .toList();
     }
     return columns;

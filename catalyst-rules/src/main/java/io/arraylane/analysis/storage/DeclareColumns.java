@@ -1,6 +1,7 @@
 package io.arraylane.analysis.storage;
 
 import io.arraylane.function.SizeCheck;
+import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.type.Nesting;
@@ -17,10 +18,12 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ReplaceTable;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpecBase;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedDataSource;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.catalyst.util.ResolveDefaultColumns;
 import org.apache.spark.sql.execution.command.AlterTableAddColumnsCommand;
 import org.apache.spark.sql.execution.datasources.CreateTempViewUsing;
+import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Metadata;
@@ -63,11 +66,11 @@ public final class DeclareColumns {
             Scala.list(add.colsToAdd()).stream().map(field -> stored(field, asText)).toList()));
   }
 
-  /** The rows that the table already has take this value without being written. */
-  private static void checkDefault(StructField column) {
+  /** For rows that take the default without passing a check, such as those already stored. */
+  static void checkDefault(StructField column) {
     String key = ResolveDefaultColumns.CURRENT_DEFAULT_COLUMN_METADATA_KEY();
     if (Sizes.any(column.dataType()) && column.metadata().contains(key)) {
-      Expression value = ResolveDefaultColumns.analyze(column, "ALTER TABLE ADD COLUMNS", key);
+      Expression value = ResolveDefaultColumns.analyze(column, "DEFAULT", key);
       SizeCheck.of(
               "the default of column " + QuotingUtils.quoteIdentifier(column.name()),
               value,
@@ -79,11 +82,25 @@ public final class DeclareColumns {
   /** Whether the format has no lists, so that arrays are held as text. */
   static boolean isText(String provider) {
     return provider.equalsIgnoreCase("csv")
-        || provider.endsWith(".CSVFileFormat")
+        || provider.equals(CSVFileFormat.class.getName())
         || provider.endsWith(".spark.csv");
   }
 
+  /**
+   * Spark keeps the type of a column with CHAR as text, and restores it without its fields'
+   * metadata whenever the table is altered or copied.
+   */
+  static void refuseSizesBesideChar(DataType type) {
+    if (CharVarcharUtils.hasCharVarchar(type)
+        && type.existsRecursively(part -> part instanceof StructType && Sizes.any(part))) {
+      throw Errors.atAnalysis(
+          Sizes.describe(type),
+          "a column that holds CHAR or VARCHAR cannot keep a size inside a struct. Use STRING");
+    }
+  }
+
   private static StructField stored(StructField field, boolean asText) {
+    refuseSizesBesideChar(field.dataType());
     return asText && ListText.canWrite(field.dataType())
         ? StoredSizes.storedAsText(field)
         : StoredSizes.stored(field);
@@ -100,6 +117,10 @@ public final class DeclareColumns {
         each -> {
           if (!(each instanceof ColumnDefinition column) || !Sizes.any(column.dataType())) {
             return each;
+          } else if (column.generationExpression().isDefined()) {
+            throw Errors.atAnalysis(
+                Sizes.describe(column.dataType()),
+                "a generated column cannot have a size, as its values would go unchecked. Declare a plain list");
           }
           StructField field =
               stored(

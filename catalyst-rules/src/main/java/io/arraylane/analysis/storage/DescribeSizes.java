@@ -3,11 +3,10 @@ package io.arraylane.analysis.storage;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.type.Sizes;
-import io.arraylane.type.stored.StoredSizes;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -15,14 +14,15 @@ import org.apache.spark.sql.catalyst.expressions.CaseWhen;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.logical.DescribeColumn;
 import org.apache.spark.sql.catalyst.plans.logical.DescribeRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.execution.command.DescribeColumnCommand;
 import org.apache.spark.sql.execution.command.DescribeTableCommand;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 import scala.Option;
 import scala.Tuple2;
 
@@ -32,33 +32,40 @@ public final class DescribeSizes {
 
   public static LogicalPlan rewrite(LogicalPlan plan, SessionCatalog catalog) {
     if (plan instanceof DescribeTableCommand describe) {
-      return withTypes(
-          plan,
-          catalog.getTempViewOrPermanentTableMetadata(describe.table()).schema(),
-          StructField::name);
+      return withTypes(plan, columns(describe.table(), catalog), StructField::name);
     } else if (plan instanceof DescribeRelation describe
         && describe.relation() instanceof ResolvedTable table) {
-      return withTypes(plan, table.schema(), StructField::name);
+      return withTypes(plan, Destination.of(table.table()).columns(), StructField::name);
     } else if (plan instanceof DescribeColumnCommand describe) {
-      StructType columns = catalog.getTempViewOrPermanentTableMetadata(describe.table()).schema();
-      StructField[] described =
-          Arrays.stream(columns.fields())
-              .filter(field -> field.name().equalsIgnoreCase(describe.colNameParts().last()))
-              .limit(1)
-              .toArray(StructField[]::new);
-      return withTypes(plan, new StructType(described), field -> "data_type");
+      return withType(plan, columns(describe.table(), catalog), describe.colNameParts().last());
+    } else if (plan instanceof DescribeColumn describe
+        && describe.relation() instanceof ResolvedTable table
+        && describe.column() instanceof Attribute column) {
+      return withType(plan, Destination.of(table.table()).columns(), column.name());
     }
     return plan;
   }
 
+  private static List<StructField> columns(TableIdentifier table, SessionCatalog catalog) {
+    return Destination.of(catalog.getTempViewOrPermanentTableMetadata(table)).columns();
+  }
+
+  private static LogicalPlan withType(LogicalPlan describe, List<StructField> all, String name) {
+    return withTypes(describe, Destination.named(all, name).stream().toList(), one -> "data_type");
+  }
+
   /** The first column of the output labels a row, and the second holds its type. */
   private static LogicalPlan withTypes(
-      LogicalPlan describe, StructType schema, Function<StructField, String> label) {
+      LogicalPlan describe, List<StructField> columns, Function<StructField, String> label) {
     Attribute labels = describe.output().head();
     Attribute types = describe.output().apply(1);
     List<Tuple2<Expression, Expression>> branches = new ArrayList<>();
-    for (StructField field : schema.fields()) {
-      DataType declared = StoredSizes.declared(field);
+    for (StructField field : columns) {
+      DataType declared =
+          Sizes.copy(
+              field.dataType(),
+              Scala.optional(CharVarcharUtils.getRawType(field.metadata()))
+                  .orElse(field.dataType()));
       if (Sizes.any(declared)) {
         branches.add(
             new Tuple2<>(

@@ -1,0 +1,143 @@
+package io.arraylane.analysis.storage;
+
+import io.arraylane.function.SizeCheck;
+import io.arraylane.interop.Errors;
+import io.arraylane.interop.Trees;
+import io.arraylane.type.FixedArrayType;
+import io.arraylane.type.Nesting;
+import io.arraylane.type.Sizes;
+import io.arraylane.type.stored.SizeProperties;
+import io.arraylane.type.stored.StoredSizes;
+import io.arraylane.type.text.ListText;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * What a write goes into.
+ *
+ * @param label how errors name it
+ * @param columns its columns, under their declared types
+ */
+record Destination(String label, List<StructField> columns) {
+  static Destination of(CatalogTable table) {
+    return new Destination(
+        "table " + table.identifier().quotedString(),
+        retyped(table.schema(), StoredSizes::declared));
+  }
+
+  static Destination of(Table table) {
+    return new Destination(
+        "table " + table.name(),
+        retyped(
+            CatalogV2Util.v2ColumnsToStructType(table.columns()),
+            new SizeProperties(table.properties())::restore));
+  }
+
+  Destination withAdvice(String advice) {
+    return new Destination("%s (%s)".formatted(label, advice), columns);
+  }
+
+  boolean hasSizes() {
+    return columns.stream().anyMatch(column -> Sizes.any(column.dataType()));
+  }
+
+  /** The query, with a check on each column that has the name of one with a size. */
+  LogicalPlan check(LogicalPlan query) {
+    return check(query, Trees.output(query).stream().map(Attribute::name).toList());
+  }
+
+  /** The same, where the query's columns are written under {@code names}. */
+  LogicalPlan check(LogicalPlan query, List<String> names) {
+    if (!hasSizes()) {
+      return query;
+    }
+    // Delta itself fills in the columns that a write leaves out.
+    columns.stream()
+        .filter(column -> names.stream().noneMatch(column.name()::equalsIgnoreCase))
+        .forEach(DeclareColumns::checkDefault);
+    return Trees.mapColumns(
+        query,
+        (i, column) ->
+            named(columns, names.get(i))
+                .map(target -> check(query, column, target))
+                .orElse(column));
+  }
+
+  private Expression check(LogicalPlan query, Attribute column, StructField target) {
+    Expression value =
+        column.dataType() instanceof StringType && Sizes.any(target.dataType())
+            ? ListText.read(column, target.dataType())
+            : column;
+    DataType declared = withSizesByName(target.dataType(), value.dataType());
+    if (!Sizes.any(declared)) {
+      return column;
+    }
+    String name = QuotingUtils.quoteIdentifier(target.name());
+    String subject = "column %s of %s".formatted(name, label);
+    KnownSizes.forEach(
+        query,
+        column,
+        declared,
+        (expected, found) -> {
+          if (expected != found) {
+            throw Errors.atAnalysis(
+                target.name(),
+                "%s: expected size %d, but found size %d".formatted(subject, expected, found));
+          }
+        });
+    return Trees.alias(SizeCheck.of(subject, value, declared), Trees.field(column));
+  }
+
+  /**
+   * {@code type} with the sizes of {@code declared} and no others. Delta takes structs whose fields
+   * are in another order, or missing, or new.
+   */
+  static DataType withSizesByName(DataType declared, DataType type) {
+    if (declared instanceof StructType target && type instanceof StructType struct) {
+      return Nesting.mapParts(
+          struct,
+          (i, part) ->
+              named(List.of(target.fields()), struct.fields()[i].name())
+                  .map(field -> withSizesByName(field.dataType(), part))
+                  .orElseGet(() -> Sizes.erase(part)));
+    } else if (!Nesting.alike(declared, type)) {
+      return Sizes.erase(type);
+    }
+    DataType inside =
+        Nesting.mapParts(
+            Sizes.eraseOuter(type),
+            (i, part) -> withSizesByName(Nesting.parts(declared).get(i), part));
+    return declared instanceof FixedArrayType fixed
+        ? new FixedArrayType(((ArrayType) inside).elementType(), fixed.size())
+        : inside;
+  }
+
+  /** Delta ignores case, whatever the session does. */
+  static Optional<StructField> named(List<StructField> fields, String name) {
+    return fields.stream()
+        .filter(field -> field.name().equals(name))
+        .findFirst()
+        .or(() -> fields.stream().filter(field -> field.name().equalsIgnoreCase(name)).findFirst());
+  }
+
+  private static List<StructField> retyped(
+      StructType schema, Function<StructField, DataType> type) {
+    return Arrays.stream(schema.fields())
+        .map(field -> Nesting.withType(field, type.apply(field)))
+        .toList();
+  }
+}

@@ -1,0 +1,174 @@
+package io.arraylane.shim;
+
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ReplaceTableAsSelect;
+import org.apache.spark.sql.catalyst.streaming.WriteToStream;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableProvider;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import scala.collection.immutable.Map;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** Delta Lake, which may be absent. TableFormatsTest takes each path through here. */
+public final class DeltaLake {
+  private static final String PACKAGE = "org.apache.spark.sql.delta.";
+  private static final String SOURCE = PACKAGE + "sources.DeltaDataSource";
+
+  private DeltaLake() {}
+
+  public static boolean isProvider(String provider) {
+    return provider.equalsIgnoreCase("delta");
+  }
+
+  public static boolean isTable(Table table) {
+    return Members.isA(table, PACKAGE + "catalog.DeltaTableV2");
+  }
+
+  /**
+   * The table that {@code save(path)} writes into, if it will keep its schema. A new one has no
+   * columns.
+   */
+  public static Optional<Table> keptBy(SaveIntoDataSourceCommand save) {
+    boolean keepsSchema =
+        save.mode() == SaveMode.Append
+            || (save.mode() == SaveMode.Overwrite && !overwritesSchema(save.options()));
+    return Members.isA(save.dataSource(), SOURCE) && keepsSchema
+        ? at((TableProvider) save.dataSource(), save.options())
+        : Optional.empty();
+  }
+
+  /** The same for {@code mode("overwrite").saveAsTable}, which to Delta is no REPLACE TABLE. */
+  public static Optional<Table> keptBy(ReplaceTableAsSelect replace) {
+    return replace.name() instanceof ResolvedIdentifier name
+            && isSaveAsTable(replace)
+            && !overwritesSchema(replace.writeOptions())
+        ? Catalogs.find(name.catalog(), name.identifier()).filter(DeltaLake::isTable)
+        : Optional.empty();
+  }
+
+  /** The same for a stream. */
+  @SuppressWarnings("unchecked")
+  public static Optional<Table> keptBy(WriteToStream stream, SparkSession session) {
+    Object sink = stream.sink();
+    if (!Members.isA(sink, PACKAGE + "sources.DeltaSink")
+        || (Boolean) Members.call(sink, "canOverwriteSchema")) {
+      return Optional.empty();
+    } else if (stream.catalogTable().isDefined()) {
+      return Catalogs.find(session, stream.catalogTable().get().identifier())
+          .filter(DeltaLake::isTable);
+    }
+    return at(
+        (TableProvider) Members.create(sink, SOURCE),
+        (Map<String, String>) Members.call(Members.call(sink, "options"), "options"));
+  }
+
+  /**
+   * An UPDATE or MERGE that is ready to run, with each value changed, given the column that it is
+   * for. By then Delta has turned an assignment to a struct's field into one to its column.
+   */
+  @SuppressWarnings("unchecked")
+  public static LogicalPlan mapAssignments(
+      LogicalPlan command, BiFunction<Attribute, Expression, Expression> change) {
+    if (Members.isA(command, PACKAGE + "commands.UpdateCommand")) {
+      List<Attribute> columns = targetColumns(command);
+      List<Expression> values =
+          Scala.list((Seq<Expression>) Members.call(command, "updateExpressions"));
+      List<Expression> changed =
+          IntStream.range(0, values.size())
+              .mapToObj(i -> change.apply(columns.get(i), values.get(i)))
+              .toList();
+      return changed.equals(values)
+          ? command
+          : (LogicalPlan) Members.copy(command, "updateExpressions", Scala.seq(changed));
+    } else if (Members.isA(command, PACKAGE + "commands.MergeIntoCommand")) {
+      List<Attribute> columns = targetColumns(command);
+      return Trees.mapExpressions(
+          command, clause -> Trees.up(clause, each -> mapAction(each, columns, change)));
+    }
+    return command;
+  }
+
+  /** Commits a change to the table's schema. No public API can change a field's metadata. */
+  public static void changeSchema(Table table, UnaryOperator<StructType> change) {
+    Object transaction = Members.call(table, "startTransaction", Scala.none());
+    Object metadata = Members.call(transaction, "metadata");
+    StructType before = (StructType) Members.call(metadata, "schema");
+    StructType after = change.apply(before);
+    if (!after.equals(before)) {
+      Members.call(
+          transaction,
+          "updateMetadata",
+          Members.copy(metadata, "schemaString", after.json()),
+          /* ignoreDefaultProperties */ false);
+      Members.call(
+          transaction,
+          "commit",
+          Scala.seqOf(),
+          Members.create(table, PACKAGE + "DeltaOperations$UpdateSchema", before, after));
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  private static Expression mapAction(
+      Expression node,
+      List<Attribute> columns,
+      BiFunction<Attribute, Expression, Expression> change) {
+    if (!Members.isA(node, "org.apache.spark.sql.catalyst.plans.logical.DeltaMergeAction")) {
+      return node;
+    }
+    String name = ((Seq<String>) Members.call(node, "targetColNameParts")).head();
+    return columns.stream()
+        .filter(column -> column.name().equalsIgnoreCase(name))
+        .findFirst()
+        .map(column -> Trees.mapChildren(node, value -> change.apply(column, value)))
+        .orElse(node);
+  }
+
+  private static List<Attribute> targetColumns(LogicalPlan command) {
+    return Trees.output((LogicalPlan) Members.call(command, "target"));
+  }
+
+  private static Optional<Table> at(TableProvider source, Map<String, String> options) {
+    return Optional.of(
+            source.getTable(
+                new StructType(), new Transform[0], CollectionConverters.asJava(options)))
+        .filter(DeltaLake::isTable);
+  }
+
+  private static boolean overwritesSchema(Map<String, String> written) {
+    CaseInsensitiveStringMap options =
+        new CaseInsensitiveStringMap(CollectionConverters.asJava(written));
+    return Boolean.parseBoolean(options.get("overwriteSchema"))
+        && !options.containsKey("replaceWhere");
+  }
+
+  /** Spark says so since 4.1. Before that, Delta too can tell only by its caller. */
+  private static boolean isSaveAsTable(ReplaceTableAsSelect replace) {
+    return replace.writeOptions().contains("__v1_save_as_table_overwrite")
+        || (org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("4.0.")
+            && StackWalker.getInstance()
+                .walk(
+                    frames ->
+                        frames.anyMatch(
+                            frame ->
+                                frame
+                                    .getClassName()
+                                    .equals("org.apache.spark.sql.classic.DataFrameWriter"))));
+  }
+}
