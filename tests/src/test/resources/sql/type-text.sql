@@ -5,7 +5,7 @@ CREATE TEMP VIEW saved AS SELECT * FROM VALUES ('[1. 2.]'), ('[ 1.\n   2. ]'), (
   ('tf.Tensor([1. 2.], shape=(2,), dtype=float32)'), ('DenseVector([1.0, 2.0])') t(text);
 SELECT text::FLOAT[2] AS v, text::DECIMAL(2, 1)[2] AS d, count(*) FROM saved GROUP BY ALL;
 --> [1.0, 2.0] | [1.0, 2.0] | 16
-SELECT '[ nan  inf -inf None]'::FLOAT[4], '[np.float64(nan), np.float32(-inf), np.nan, <NA>]'::DOUBLE[4], '{NaN,-Infinity,NULL}'::FLOAT[3], '(7,)'::INT[1], 'array([], dtype=int64)'::INT[], '[0 0.5 0]'::FLOAT[3];
+SELECT '[-nan +inf -inf None]'::FLOAT[4], '[np.float64(nan), np.float32(-inf), np.nan, <NA>]'::DOUBLE[4], '{NaN,-Infinity,NULL}'::FLOAT[3], '(7,)'::INT[1], 'array([], dtype=int64)'::INT[], '[0 0.5 0]'::FLOAT[3];
 --> [NaN, Infinity, -Infinity, NULL] | [NaN, -Infinity, NaN, NULL] | [NaN, -Infinity, NULL] | [7] | [] | [0.0, 0.5, 0.0]
 SELECT '[ True False]'::BOOLEAN[2], '[np.True_, np.False_]'::BOOLEAN[2], '{t,f}'::BOOLEAN[2], "[np.datetime64('2020-01-02')]"::DATE[1], '[2020-01-02 03:04:05]'::TIMESTAMP[1]::STRING, r"[b'a\xff']"::BINARY[1] = array(X'61ff');
 --> [true, false] | [true, false] | [true, false] | [2020-01-02] | [2020-01-02 03:04:05] | true

@@ -18,6 +18,7 @@ class MatrixTest {
   private static final List<Class<?>> SUITES =
       List.of(
           LinkageTest.class,
+          ShimTest.class,
           SqlSuiteTest.class,
           PlanTest.class,
           JavaApiTest.class,

@@ -21,10 +21,8 @@ public final class Casts {
 
   /** A cast in the same mode and time zone, with the same tags and place in the query. */
   public static Cast like(Cast cast, Expression value, DataType type) {
-    Cast copy =
-        (Cast) cast.makeCopy(new Object[] {value, type, cast.timeZoneId(), cast.evalMode()});
-    copy.copyTagsFrom(cast);
-    return copy;
+    Expression ofValue = Trees.mapFields(cast, Expression.class, old -> value);
+    return (Cast) Trees.mapFields(ofValue, DataType.class, old -> type);
   }
 
   /** Whether the user wrote the cast, and not the analyzer. */

@@ -27,6 +27,7 @@ import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Elementwise.Operator;
 import io.arraylane.kernel.Kernels;
+import io.arraylane.shim.Roundings;
 import io.arraylane.vector.Primitive;
 import io.arraylane.vector.ValueType;
 import java.util.HashMap;
@@ -269,8 +270,7 @@ final class SparkForms {
   }
 
   private static BatchFunction wholeNumber(Site<? extends UnaryExpression> site, boolean up) {
-    // Spark 4.3 adds failOnError as a second field.
-    boolean fails = site.node().productArity() > 1 && site.node().productElement(1).equals(true);
+    boolean fails = Roundings.failsOnOverflow(site.node());
     return site.node().child().dataType() instanceof DoubleType
         ? new WholeNumber(up, fails ? FAILED : VALID)
         : new NumericCast(site.primitive(), VALID);

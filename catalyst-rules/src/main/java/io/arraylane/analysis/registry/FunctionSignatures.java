@@ -1,5 +1,6 @@
 package io.arraylane.analysis.registry;
 
+import io.arraylane.analysis.size.OverloadBuiltIns;
 import io.arraylane.interop.Casts;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
@@ -93,8 +94,7 @@ final class FunctionSignatures {
   static LogicalPlan showResults(LogicalPlan plan) {
     return plan.containsPattern(TreePattern.SQL_FUNCTION_EXPRESSION())
         ? plan.resolveExpressions(
-            Scala.total(
-                node -> node.childrenResolved() && !node.resolved() ? showResults(node) : node))
+            Scala.total(node -> OverloadBuiltIns.awaitsSize(node) ? showResults(node) : node))
         : plan;
   }
 

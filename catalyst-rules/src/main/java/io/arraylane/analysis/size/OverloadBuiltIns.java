@@ -14,15 +14,24 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 /**
  * Gives four of Spark's functions a meaning for ARRAY(N). For plain lists they stay as they are.
  */
-final class OverloadBuiltIns {
+public final class OverloadBuiltIns {
   private OverloadBuiltIns() {}
 
-  static Expression rewrite(Expression node) {
-    if (!(node instanceof Length
+  /** Whether the node is one of these functions, and does not take its argument as it is now. */
+  public static boolean awaitsSize(Expression node) {
+    return isOverloaded(node) && !node.resolved();
+  }
+
+  private static boolean isOverloaded(Expression node) {
+    return (node instanceof Length
             || node instanceof TypeOf
             || node instanceof Sum
             || node instanceof Average)
-        || !node.childrenResolved()) {
+        && node.childrenResolved();
+  }
+
+  static Expression rewrite(Expression node) {
+    if (!isOverloaded(node)) {
       return node;
     }
     Expression argument = node.children().head();

@@ -219,7 +219,8 @@ final class TextReader {
         throw text.cutShort();
       }
     }
-    return UTF8String.fromString(word);
+    // C and numpy may give a NaN a sign, which Spark's cast refuses.
+    return UTF8String.fromString(word.equals("-nan") || word.equals("+nan") ? "nan" : word);
   }
 
   private UTF8String string(boolean isBytes, String ends) throws MalformedText {
