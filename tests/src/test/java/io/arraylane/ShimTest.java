@@ -8,6 +8,7 @@ import io.arraylane.interop.NamedRule;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;
+import io.arraylane.shim.Catalogs;
 import io.arraylane.shim.FileRelations;
 import io.arraylane.shim.FileScans;
 import io.arraylane.shim.FunctionPath;
@@ -17,17 +18,26 @@ import io.arraylane.shim.NearestBy;
 import io.arraylane.shim.Parsers;
 import io.arraylane.shim.Registries;
 import io.arraylane.shim.Roundings;
+import io.arraylane.shim.SortOrigins;
 import io.arraylane.testing.TestSpark;
 import io.arraylane.vector.Primitive;
 import java.lang.reflect.Array;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.Token;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnaryExpression;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.catalyst.parser.SqlBaseLexer;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
@@ -96,6 +106,57 @@ class ShimTest {
   @Test
   void theParserBindsParametersSince41() {
     assertThat(Parsers.bindsParametersAsText()).isEqualTo(TestSpark.isAtLeast("4.1"));
+  }
+
+  @Test
+  void ourParserIsBuiltBeforeThoseOfOtherExtensions() {
+    List<String> built = new ArrayList<>();
+    SparkSessionExtensions extensions = new SparkSessionExtensions();
+    extensions.injectParser(
+        (session, parser) -> {
+          built.add("other");
+          return parser;
+        });
+    Parsers.injectInnermost(
+        extensions,
+        (session, parser) -> {
+          built.add("ours");
+          return parser;
+        });
+    extensions.buildParser(spark, spark.sessionState().sqlParser());
+    assertThat(built).containsExactly("ours", "other");
+  }
+
+  @Test
+  void tokensKeepTheirNames() {
+    List<? extends Token> tokens =
+        new SqlBaseLexer(CharStreams.fromString("V`W`12")).getAllTokens();
+    assertThat(tokens).map(Parsers::isName).containsExactly(true, true, false);
+    assertThat(tokens).map(Parsers::isInteger).containsExactly(false, false, true);
+  }
+
+  @Test
+  void aSortKeyRemembersHowItWasWritten() throws ParseException {
+    Sort parsed =
+        (Sort) spark.sessionState().sqlParser().parsePlan("SELECT 1 ORDER BY a NULLS FIRST, b");
+    assertThat(Scala.list(parsed.order()))
+        .map(SortOrigins::statesNullsFirst)
+        .containsExactly(true, false);
+    Column id = new Column("id");
+    Sort built =
+        (Sort) spark.range(1).orderBy(id.asc_nulls_first(), id.asc()).queryExecution().logical();
+    assertThat(Scala.list(built.order()))
+        .map(SortOrigins::statesNullsFirst)
+        .containsExactly(true, false);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"CREATE TABLE t (a INT) %s", "REPLACE TABLE t %s AS SELECT 1"})
+  void aNewTableTakesFurtherProperties(String sql) throws ParseException {
+    LogicalPlan create =
+        spark.sessionState().sqlParser().parsePlan(sql.formatted("TBLPROPERTIES (k = 'v')"));
+    assertThat(Catalogs.spec(Catalogs.withProperties(create, Map.of("ours", "w"))).properties())
+        .isEqualTo(Scala.map(Map.of("k", "v", "ours", "w")));
   }
 
   @Test

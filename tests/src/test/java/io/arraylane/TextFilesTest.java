@@ -99,15 +99,17 @@ class TextFilesTest {
   @Test
   void aTableHasDefaultsAndIsNotOverwrittenFromItself() throws IOException {
     spark.sql(
-        "CREATE TABLE cells (v INT[1], w INT[2] DEFAULT '[3, 4]') USING csv LOCATION '%s'"
-            .formatted(save(List.of("[2]"))));
+        "CREATE TABLE cells (`row id` INT, v INT[1], w INT[2] DEFAULT '[3, 4]') USING csv LOCATION '%s'"
+            .formatted(save(List.of("1,[2]"))));
     try {
 
       assertThatThrownBy(
               () ->
                   spark.table("cells").write().format("csv").mode("overwrite").saveAsTable("cells"))
           .hasMessageContaining("UNSUPPORTED_OVERWRITE");
-      assertThat(TestSpark.lines(spark.sql("SELECT v, w FROM cells")))
+      assertThat(
+              TestSpark.lines(
+                  spark.sql("SELECT v, w FROM cells WHERE `row id` = 1 AND V = array(2)")))
           .containsExactly("[2] | [3, 4]");
     } finally {
       spark.sql("DROP TABLE cells");

@@ -6,9 +6,9 @@ import io.arraylane.type.Sizes;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkRuntimeException;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -57,8 +57,11 @@ final class CsvWithArrays extends CSVFileFormat {
             conf.columnNameOfCorruptRecord());
     String corrupt = csv.columnNameOfCorruptRecord();
     TextCells.checkCorruptColumn(dataSchema, requiredSchema, corrupt);
-    Predicate<String> isParsedBySpark =
-        name -> !name.equals(corrupt) && !Sizes.any(dataSchema.apply(name).dataType());
+    List<String> parsedBySpark =
+        Arrays.stream(dataSchema.fields())
+            .filter(field -> !field.name().equals(corrupt) && !Sizes.any(field.dataType()))
+            .map(StructField::name)
+            .toList();
     return new Reader(
         JavaSparkContext.fromSparkContext(session.sparkContext())
             .broadcast(new SerializableConfiguration(hadoop)),
@@ -70,7 +73,7 @@ final class CsvWithArrays extends CSVFileFormat {
                 .toArray(StructField[]::new)),
         Scala.seq(
             Scala.list(filters).stream()
-                .filter(filter -> Arrays.stream(filter.references()).allMatch(isParsedBySpark))
+                .filter(filter -> parsedBySpark.containsAll(List.of(filter.references())))
                 .toList()),
         TextCells.expectsBadRows(options, dataSchema, corrupt));
   }
