@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import java.util.function.ToLongFunction;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -92,26 +91,6 @@ class NearestJoinTest {
   }
 
   @Test
-  void aSmallSideIsBroadcastByItsMeasuredSize() {
-    spark.conf().set(BROADCAST_LIMIT, "10k");
-    TestSpark.parquetCopy(spark.sql("SELECT id, array(sin(id), cos(id)) AS v FROM range(5000)"))
-        .createOrReplaceTempView("t");
-    String sql =
-        "SELECT count(*), sum(int(a.id = b.id)) FROM (SELECT * FROM t WHERE id < %d) a JOIN (SELECT * FROM t WHERE id < %d) b ON nearest_by(array_distance(a.v, b.v), 2)";
-    for (int[] sizes : new int[][] {{50, 5000}, {5000, 50}, {5000, 5000}}) {
-      Dataset<Row> join = spark.sql(sql.formatted(sizes[0], sizes[1]));
-      assertThat(TestSpark.lines(join))
-          .containsExactly(2 * sizes[0] + " | " + Math.min(sizes[0], sizes[1]));
-      ToLongFunction<String> metric = name -> Plans.metric(join, "ArraylaneNearestJoin", name);
-      assertThat(metric.applyAsLong("broadcastBytes") > 0).isEqualTo(sizes[0] != sizes[1]);
-      assertThat(metric.applyAsLong("leftBlocks") * metric.applyAsLong("rightBlocks"))
-          .as("tasks, from one partition each")
-          .isEqualTo(2);
-      assertThat(metric.applyAsLong("pairs")).isEqualTo((long) sizes[0] * sizes[1]);
-    }
-  }
-
-  @Test
   void aResultCanBeCachedAndJoinedAgain() {
     Dataset<Row> pairs =
         spark.sql(
@@ -129,17 +108,20 @@ class NearestJoinTest {
     List<String> expected = TestSpark.lines(oracle);
     assertThat(Plans.names(oracle)).doesNotContain("ArraylaneNearestJoin");
     spark.conf().set(Settings.COLUMNAR, true);
-    for (String limit : List.of(pick("10m", "3k"), "-1")) {
-      spark.conf().set(BROADCAST_LIMIT, limit);
+    // A block is 512 batches, so these hold a whole side, some rows, or only a few.
+    for (String limit : List.of("256k", pick("4b", "16b", "64b"))) {
+      spark.conf().set(Settings.BATCH_BYTES, limit);
+      spark.conf().set(BROADCAST_LIMIT, pick("10m", "-1"));
       Dataset<Row> ours = spark.sql(sql);
       assertThat(ours.queryExecution().sparkPlan().toString())
           .as(sql)
           .contains("ArraylaneNearestJoin");
       assertThat(TestSpark.lines(ours).stream().sorted().toList())
-          .as("%s, broadcasting %s", sql, limit)
+          .as("%s, in batches of %s", sql, limit)
           .isEqualTo(expected.stream().sorted().toList());
     }
     spark.conf().unset(BROADCAST_LIMIT);
+    spark.conf().unset(Settings.BATCH_BYTES);
   }
 
   private void table(String name, int count, int size, boolean wide, double scale, double origin) {

@@ -1,6 +1,7 @@
 package io.arraylane.interop;
 
 import java.util.Map;
+import org.apache.commons.lang3.SerializationUtils;
 import org.apache.spark.QueryContext;
 import org.apache.spark.SparkRuntimeException;
 import org.apache.spark.sql.AnalysisException;
@@ -25,6 +26,16 @@ public final class Errors {
         new AnalysisException(
             "DATATYPE_MISMATCH.TYPE_CHECK_FAILURE_WITH_HINT",
             Scala.map(Map.of("sqlExpr", '"' + subject + '"', "msg", message, "hint", ""))));
+  }
+
+  /** An error that is to travel with a row, and may never be raised. */
+  public static byte[] toBytes(Exception error) {
+    error.setStackTrace(new StackTraceElement[0]);
+    return SerializationUtils.serialize(error);
+  }
+
+  public static Throwable fromBytes(byte[] error) {
+    return SerializationUtils.<Exception>deserialize(error).fillInStackTrace();
   }
 
   /** Throws {@code error} as it is, as Scala would; write {@code throw}. */

@@ -1,29 +1,16 @@
 package io.arraylane.interop;
 
 import java.io.Serializable;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import org.apache.spark.HashPartitioner;
-import org.apache.spark.MapOutputStatistics;
 import org.apache.spark.PartitionEvaluator;
 import org.apache.spark.PartitionEvaluatorFactory;
-import org.apache.spark.ShuffleDependency;
-import org.apache.spark.SimpleFutureAction;
-import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
-import org.apache.spark.rdd.ShuffledRDD;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.execution.UnsafeRowSerializer;
-import scala.Tuple2;
 import scala.reflect.ClassTag;
 
 /** Runs Java code on each partition of an RDD. */
@@ -45,74 +32,43 @@ public final class Partitions {
     return rows.outputDeterministicLevel().equals(DeterministicLevel.UNORDERED());
   }
 
-  /** Runs a job over some partitions, and returns what the work makes of each. */
-  public static <I, O> List<O> collect(
-      RDD<I> input, List<Integer> partitions, Class<O> output, Work<I, O> work) {
-    return Arrays.stream(
-            JavaRDD.fromRDD(map(input, output, work), ClassTag.apply(output))
-                .collectPartitions(partitions.stream().mapToInt(i -> i).toArray()))
-        .flatMap(List::stream)
-        .toList();
-  }
-
-  /** Sends each row to a partition that its first column, a LONG that is not negative, decides. */
-  public static RDD<UnsafeRow> shuffle(RDD<UnsafeRow> rows, int columns, int partitions) {
-    @SuppressWarnings("unchecked")
-    Class<Tuple2<Integer, UnsafeRow>> pair =
-        (Class<Tuple2<Integer, UnsafeRow>>) (Class<?>) Tuple2.class;
-    RDD<Tuple2<Integer, UnsafeRow>> keyed =
-        map(
-            rows,
-            pair,
-            (partition, input) ->
-                each(
-                    input,
-                    row ->
-                        new Tuple2<>(
-                            Math.floorMod(Long.hashCode(row.getLong(0)), partitions), row.copy())));
-    @SuppressWarnings({"unchecked", "rawtypes"})
-    RDD<Tuple2<Integer, UnsafeRow>> shuffled =
-        new ShuffledRDD(
-                keyed,
-                new HashPartitioner(partitions),
-                ClassTag.apply(Integer.class),
-                rows.elementClassTag(),
-                rows.elementClassTag())
-            .setSerializer(new UnsafeRowSerializer(columns, null));
-    return map(shuffled, UnsafeRow.class, (partition, input) -> each(input, Tuple2::_2));
-  }
-
-  /** Runs the map stage of what {@link #shuffle} returned, and gives its compressed size. */
-  public static long materialize(RDD<UnsafeRow> shuffled) {
-    ShuffleDependency<?, ?, ?> stage =
-        (ShuffleDependency<?, ?, ?>) shuffled.dependencies().head().rdd().dependencies().head();
-    SimpleFutureAction<MapOutputStatistics> job = shuffled.context().submitMapStage(stage);
-    try {
-      job.ready(scala.concurrent.duration.Duration.Inf(), null);
-    } catch (Exception interrupted) {
-      job.cancel();
-      throw Errors.rethrow(interrupted);
-    }
-    return Arrays.stream(job.value().get().get().bytesByPartitionId()).sum();
+  /** Brings every item to the driver. */
+  public static <T> List<T> collect(RDD<T> items) {
+    return items.toJavaRDD().collect();
   }
 
   public static <T> RDD<T> coalesce(RDD<T> rows, int partitions) {
     return rows.toJavaRDD().coalesce(partitions).rdd();
   }
 
-  /** One partition, which each task reads from the broadcast. */
-  public static RDD<UnsafeRow> broadcast(SparkContext context, List<UnsafeRow> rows) {
-    JavaSparkContext java = JavaSparkContext.fromSparkContext(context);
-    Broadcast<List<UnsafeRow>> shared = java.broadcast(new ArrayList<>(rows));
-    return map(
-        java.parallelize(List.of(0), 1).rdd(),
-        UnsafeRow.class,
-        (partition, unused) -> shared.value().iterator());
-  }
-
   /** Lazily. */
   public static <A, B> Iterator<B> each(Iterator<A> items, Function<A, B> change) {
     return Scala.iterator(Scala.iterator(items).map(change::apply));
+  }
+
+  /** It looks ahead only in {@code hasNext}, so an item may share its memory with the next. */
+  public static <T> Iterator<T> filter(Iterator<T> items, Predicate<? super T> test) {
+    return Scala.iterator(Scala.iterator(items).filter(test::test));
+  }
+
+  /** Each part is made only once the one before is used up. */
+  public static <A, B> Iterator<B> flatten(Iterator<A> items, Function<A, Iterator<B>> part) {
+    return Scala.iterator(Scala.iterator(items).flatMap(item -> Scala.iterator(part.apply(item))));
+  }
+
+  /** Calls {@code next}, which takes from the source, for as long as that has anything left. */
+  public static <T> Iterator<T> whileAny(Iterator<?> source, Supplier<T> next) {
+    return new Iterator<>() {
+      @Override
+      public boolean hasNext() {
+        return source.hasNext();
+      }
+
+      @Override
+      public T next() {
+        return next.get();
+      }
+    };
   }
 
   /** The second is made only once the first is used up. */

@@ -9,6 +9,8 @@ import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;
 import io.arraylane.plan.NearestJoin;
 import io.arraylane.plan.Search;
+import io.arraylane.search.Formula;
+import io.arraylane.search.Goal;
 import io.arraylane.search.Ranking;
 import io.arraylane.shim.NearestBy;
 import java.util.ArrayList;
@@ -52,9 +54,9 @@ public final class JoinByRank {
             vectors ->
                 NearestJoin.replacing(
                     node,
-                    Search.best(
+                    new Search(
                         vectors.score(),
-                        Ranking.best(by.k(), by.largestFirst()),
+                        Goal.best(Ranking.best(by.k(), by.largestFirst()), Formula.SCORE),
                         isOuter(by.joinType())),
                     vectors,
                     List.of()));
@@ -91,7 +93,10 @@ public final class JoinByRank {
     others.add(new Not(new IsNaN(vectors.call())));
     Ranking ranking = Ranking.best(nearest.k(), vectors.score().metric().isSimilarity());
     return NearestJoin.replacing(
-        join, Search.best(vectors.score(), ranking, isOuter(join.joinType())), vectors, others);
+        join,
+        new Search(vectors.score(), Goal.best(ranking, Formula.SCORE), isOuter(join.joinType())),
+        vectors,
+        others);
   }
 
   private static boolean isOuter(JoinType type) {

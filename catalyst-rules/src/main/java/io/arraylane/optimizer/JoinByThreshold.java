@@ -5,6 +5,8 @@ import io.arraylane.function.PairScore;
 import io.arraylane.interop.Scala;
 import io.arraylane.plan.NearestJoin;
 import io.arraylane.plan.Search;
+import io.arraylane.search.Formula;
+import io.arraylane.search.Goal;
 import io.arraylane.search.Ranking;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
@@ -67,8 +69,10 @@ public final class JoinByThreshold {
                     join,
                     new Search(
                         vectors.score(),
-                        Ranking.best(Ranking.ALL, isLowerBound),
-                        bound.doubleValue(),
+                        new Goal(
+                            Ranking.best(Ranking.ALL, isLowerBound),
+                            Formula.SCORE,
+                            bound.doubleValue()),
                         false),
                     vectors,
                     ScoredJoins.conditions(join)));

@@ -7,6 +7,8 @@ import io.arraylane.interop.Trees;
 import io.arraylane.plan.NearestJoin;
 import io.arraylane.plan.Rankings;
 import io.arraylane.plan.Search;
+import io.arraylane.search.Formula;
+import io.arraylane.search.Goal;
 import io.arraylane.search.Ranking;
 import java.util.HashMap;
 import java.util.List;
@@ -117,7 +119,7 @@ public final class PruneRankedPairs {
       Optional<PairScore.Across> vectors = PairScore.across(score, sides.head(), sides.last());
       if (vectors.isPresent()
           && keys.stream().allMatch(key -> key.references().subsetOf(sides.head().outputSet()))) {
-        Search search = Search.best(vectors.get().score(), ranking, false);
+        Search search = new Search(vectors.get().score(), Goal.best(ranking, Formula.SCORE), false);
         return NearestJoin.replacing(
             join.withNewChildren(sides), search, vectors.get(), ScoredJoins.conditions(join));
       }

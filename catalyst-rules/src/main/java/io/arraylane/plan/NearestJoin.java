@@ -26,11 +26,17 @@ public final class NearestJoin extends LogicalNode {
   private static final long serialVersionUID = 1L;
 
   public final Search search;
-  public final Expression leftVector;
-  public final Expression rightVector;
+  public final JoinInput leftInput;
+  public final JoinInput rightInput;
 
-  /** Of the two rows and {@link #score}. A pair that fails one does not count. */
+  /**
+   * Of the two rows and {@link ScoreOfPair}. A pair that fails one does not count. Those before the
+   * first that uses the score guard it.
+   */
   public final Seq<Expression> conditions;
+
+  /** The FLOAT or DOUBLE that pairs are ranked by: of the two rows and {@link ScoreOfPair}. */
+  public final Expression value;
 
   public final Attribute score;
   public final LogicalPlan left;
@@ -38,17 +44,19 @@ public final class NearestJoin extends LogicalNode {
 
   public NearestJoin(
       Search search,
-      Expression leftVector,
-      Expression rightVector,
+      JoinInput leftInput,
+      JoinInput rightInput,
       Seq<Expression> conditions,
+      Expression value,
       Attribute score,
       LogicalPlan left,
       LogicalPlan right) {
-    super(search, leftVector, rightVector, conditions, score, left, right);
+    super(search, leftInput, rightInput, conditions, value, score, left, right);
     this.search = search;
-    this.leftVector = leftVector;
-    this.rightVector = rightVector;
+    this.leftInput = leftInput;
+    this.rightInput = rightInput;
     this.conditions = conditions;
+    this.value = value;
     this.score = score;
     this.left = left;
     this.right = right;
@@ -57,18 +65,19 @@ public final class NearestJoin extends LogicalNode {
   /** In place of {@code join}, with the same columns. */
   public static LogicalPlan replacing(
       LogicalPlan join, Search search, PairScore.Across vectors, List<Expression> conditions) {
+    Expression own = new ScoreOfPair(search.score().call().dataType());
     Attribute score =
-        DataTypeUtils.toAttribute(
-            new StructField("score", search.score().call().dataType(), true, Metadata.empty()));
+        DataTypeUtils.toAttribute(new StructField("score", own.dataType(), true, Metadata.empty()));
     List<Expression> onScore =
-        conditions.stream().map(each -> withScore(each, vectors.call(), score)).toList();
+        conditions.stream().map(each -> withScore(each, vectors.call(), own)).toList();
     return new Project(
         Trees.named(Trees.output(join)),
         new NearestJoin(
             search,
-            vectors.left(),
-            vectors.right(),
+            new JoinInput(vectors.left(), List.of(), List.of()),
+            new JoinInput(vectors.right(), List.of(), List.of()),
             Scala.seq(onScore),
+            own,
             score,
             join.children().head(),
             join.children().last()));
@@ -77,12 +86,13 @@ public final class NearestJoin extends LogicalNode {
   /** The expression with {@link #score} wherever it would compute the same again. */
   public Expression withScore(Expression expression) {
     // An unmatched row has no score, though an expression may make a vector of its NULLs.
-    return search.outer() && !(rightVector instanceof Attribute)
+    return search.outer() && !(rightInput.vector() instanceof Attribute)
         ? expression
-        : withScore(expression, search.score().over(leftVector, rightVector), score);
+        : withScore(
+            expression, search.score().over(leftInput.vector(), rightInput.vector()), score);
   }
 
-  private static Expression withScore(Expression expression, Expression call, Attribute score) {
+  private static Expression withScore(Expression expression, Expression call, Expression score) {
     Expression wanted = Lambdas.anonymous(call);
     return Trees.down(
         expression,

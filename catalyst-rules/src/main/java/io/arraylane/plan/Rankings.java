@@ -11,6 +11,9 @@ public final class Rankings {
   public static Ranking of(SortOrder order, int k, boolean keepsTies) {
     boolean nullsFirst = order.nullOrdering().equals(Singletons.NULLS_FIRST);
     return new Ranking(
-        !order.isAscending(), nullsFirst ? Ranking.Nulls.FIRST : Ranking.Nulls.LAST, k, keepsTies);
+        !order.isAscending(),
+        nullsFirst ? Ranking.Nulls.FIRST : Ranking.Nulls.LAST,
+        k,
+        keepsTies ? Ranking.Ties.KEPT : Ranking.Ties.BROKEN);
   }
 }

@@ -1,23 +1,23 @@
 package io.arraylane.plan;
 
 import io.arraylane.function.PairScore;
+import io.arraylane.search.Goal;
 import io.arraylane.search.Ranking;
 import java.io.Serializable;
 
 /**
- * Which pairs a nearest-neighbour join keeps.
+ * Which pairs a nearest-neighbour join keeps. Under a ranking that keeps ties, it may give more
+ * pairs than those, so an operator above must have the last word.
  *
- * @param bound no pair is accepted whose score ranks below this
- * @param outer whether a left row without a match is kept, beside NULLs
+ * @param outer whether a left row without a match is kept, beside NULLs and a NULL score
  */
-public record Search(PairScore score, Ranking ranking, double bound, boolean outer)
-    implements Serializable {
-  public static Search best(PairScore score, Ranking ranking, boolean outer) {
-    return new Search(score, ranking, ranking.worstScore(), outer);
+public record Search(PairScore score, Goal goal, boolean outer) implements Serializable {
+  public Ranking ranking() {
+    return goal.ranking();
   }
 
   @Override
   public String toString() {
-    return "%s(%s%s)".formatted(score, ranking, outer ? ", left outer" : "");
+    return "%s(%s%s)".formatted(score, ranking(), outer ? ", left outer" : "");
   }
 }

@@ -1,141 +1,207 @@
 package io.arraylane.search;
 
-import java.util.ArrayList;
+import io.arraylane.kernel.Tiles;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.Iterator;
-import java.util.List;
+import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 
 /**
  * An exact search for one block of left rows, among right rows that arrive a block at a time. The
- * tiles only discard pairs; the scorer scores and ranks the rest. The caller drives it in small
- * steps, and so decides when to stop and when to take matches away.
+ * tiles only discard pairs; the scorer and the referee decide on the rest. The caller drives it in
+ * small steps, and so decides when to stop and when to take matches away.
  *
- * @param <T> what the caller keeps of a right row
+ * <p>Where both sides are the same rows, a search can be mutual: each pair that meets is also
+ * offered the other way round, so that it need not meet again. Its formula then has no terms.
  */
 public final class BlockSearch<T> {
-  /** What the caller knows of the rows behind the vectors. */
-  public interface Rows<T> {
-    /** Whether the pair is to be scored at all. */
-    boolean admits(int left, int right);
+  // With fewer rows than this on either side, to score each pair is quicker than to make images.
+  private static final int FEW_ROWS = 4;
 
-    /** Whether the pair counts, given its score. */
-    boolean accepts(int left, int right, Double score);
+  // Cutoffs start low, so a rotation is judged only once a left row has met this many.
+  private static final int TRIAL_ROWS = 16_384;
 
-    /** What a match holds of a row of the current right block. Not null. */
-    T keep(int right);
+  private final Measure measure;
+  private final Goal goal;
+  private final Shortlist<T> lefts;
+  private final Tally tally;
+  private final Verdicts<T> verdicts;
+  private final int[] group = new int[Tiles.ROWS];
+  private final int[] firsts = new int[Tiles.ROWS];
+
+  // Null without a bound.
+  private PairSieve<T> sieve;
+  private Strip strip;
+  private long trialPairs;
+  private long trialSurvivors;
+
+  private SearchRows<T> rights;
+  private Shortlist<T> mirror;
+  private Iterator<Meeting> meetings = Collections.emptyIterator();
+
+  // The meeting in hand, and how far it has come.
+  private int[] leftRows = {};
+  private int[] rightRows = {};
+  private boolean sifts;
+  private int stripStart;
+  private int nextLeft;
+  private int leftEnd;
+
+  /** Without a basis, it takes a plain one from the left rows. It adds its work to the tally. */
+  public BlockSearch(
+      Measure measure,
+      Goal goal,
+      Optional<Basis> basis,
+      Referee<T> referee,
+      Shortlist<T> lefts,
+      Tally tally) {
+    this.measure = measure;
+    this.goal = goal;
+    this.lefts = lefts;
+    this.tally = tally;
+    verdicts = new Verdicts<>(measure.scorer(), goal, referee, tally);
+    use(basis.or(() -> Basis.around(lefts.rows().embeddings(), measure)));
   }
 
-  private final PairScorer scorer;
-  private final Ranking ranking;
-  private final EmbeddingBlock lefts;
-  private final Rows<T> rows;
-  private final PairSieve sieve;
-  private final PairSieve.Receiver receiver = this::consider;
-  private final List<BestMatches<T>> best = new ArrayList<>();
+  private void use(Optional<Basis> basis) {
+    Tiles tiles = measure.kernels().tiles();
+    ScoreBound bound =
+        basis.map(each -> new ScoreBound(each, measure, goal.wantsLargeScores())).orElse(null);
+    strip = new Strip(bound, tiles, goal.formula().hasTerms());
+    sieve = bound == null ? null : new PairSieve<>(bound, tiles, strip, verdicts, lefts, tally);
+    trialPairs = tally.pairs;
+    trialSurvivors = tally.survivors;
+  }
 
-  private List<Match<T>> unranked = new ArrayList<>();
-  private EmbeddingBlock rights;
-  private int nextPanel;
-  private long surplus;
-  private long pairs;
-  private long exactPairs;
+  /** Starts on right rows, which must not change until the last step. */
+  public void load(SearchRows<T> block, Iterator<Meeting> who) {
+    rights = block;
+    mirror = null;
+    meetings = who;
+  }
 
   /**
-   * @param bound {@code rows} accepts no score that ranks below this
+   * Starts a mutual search. If these are the left rows themselves, each meeting has the same rows
+   * on both sides.
    */
-  public BlockSearch(
-      Measure measure, Ranking ranking, double bound, EmbeddingBlock lefts, Rows<T> rows) {
-    this.scorer = measure.scorer();
-    this.ranking = ranking;
-    this.lefts = lefts;
-    this.rows = rows;
-    sieve = new PairSieve(measure, ranking, lefts);
-    nextPanel = sieve.panelCount();
-    for (int left = 0; left < lefts.count(); left++) {
-      sieve.raiseBar(left, ranking.asNumber(bound));
-      if (ranking.isLimited()) {
-        best.add(new BestMatches<>(ranking));
-      }
+  public void loadMutual(Shortlist<T> block, Iterator<Meeting> who) {
+    load(block.rows(), who);
+    mirror = block;
+  }
+
+  /** Takes every step that is left. */
+  public void finish() {
+    boolean more = true;
+    while (more) {
+      more = step();
     }
   }
 
-  /** How many right rows to {@link #load} at a time, for them to take about {@code bytes}. */
-  public int rightRowsIn(int bytes) {
-    return sieve.rightRowsIn(bytes);
-  }
-
-  /** Starts on the next right block, which must not change until its last step. */
-  public void load(EmbeddingBlock block) {
-    rights = block;
-    sieve.load(block);
-    nextPanel = 0;
-  }
-
-  /** Meets a few left rows with the right block. False if none were left. */
+  /** Meets a few left rows with some right rows. False if none were left. */
   public boolean step() {
-    if (nextPanel == sieve.panelCount()) {
+    if (nextLeft == leftEnd && !nextStrip()) {
       return false;
     }
-    pairs += (long) sieve.leftCount(nextPanel) * rights.count();
-    sieve.sift(nextPanel++, receiver);
+    int count = nextGroup();
+    if (sifts && count > 0) {
+      sieve.sift(group, firsts, count);
+      return true;
+    }
+    for (int at = 0; at < strip.count; at++) {
+      for (int r = 0; r < count && firsts[r] <= at; r++) {
+        verdicts.offerBothWays(lefts, group[r], rights, mirror, strip.rows[at]);
+      }
+    }
     return true;
   }
 
-  private void consider(int left, int right) {
-    if (!rows.admits(left, right)) {
+  /** Chooses the next left rows that anything may come of. */
+  private int nextGroup() {
+    boolean stripSeeks = mirror != null && goal.ranking().ties() != Ranking.Ties.TOTAL;
+    for (int at = 0; mirror != null && !stripSeeks && at < strip.count; at++) {
+      stripSeeks = !mirror.cutoffs().isSatisfied(strip.rows[at]);
+    }
+    int count = 0;
+    for (; count < Tiles.ROWS && nextLeft < leftEnd; nextLeft++) {
+      int row = leftRows[nextLeft];
+      if (!verdicts.isDropped(lefts.rows(), row)
+          && (stripSeeks || !lefts.cutoffs().isSatisfied(row))) {
+        group[count] = row;
+        firsts[count] = meetsItself() ? Math.max(0, nextLeft - stripStart) : 0;
+        tally.pairs += strip.count - firsts[count++];
+      }
+    }
+    return count;
+  }
+
+  private boolean nextStrip() {
+    stripStart += strip.count;
+    strip.count = 0;
+    while (stripStart >= rightRows.length || leftRows.length == 0) {
+      if (!meetings.hasNext()) {
+        return false;
+      }
+      start(meetings.next());
+    }
+    dropRotationThatDoesNotPay();
+    strip.load(rights, rightRows, stripStart);
+    nextLeft = 0;
+    // Among the same rows, each meets only itself and those after it.
+    leftEnd = meetsItself() ? stripStart + strip.count : leftRows.length;
+    sifts = sieve != null && leftEnd >= FEW_ROWS && strip.count >= FEW_ROWS;
+    if (sifts) {
+      sieve.start(rights, mirror);
+    }
+    return true;
+  }
+
+  private void start(Meeting meeting) {
+    int[] rows = meeting.rights();
+    int kept = 0;
+    rightRows = new int[rows.length];
+    for (int row : rows) {
+      rightRows[kept] = row;
+      kept += verdicts.isDropped(rights, row) ? 0 : 1;
+    }
+    rightRows = Arrays.copyOf(rightRows, kept);
+    if (meetsItself()) {
+      // In sorted rows, the matches of each could all come last.
+      sortRights(row -> (int) Shuffling.mix(rights.number(row)));
+    } else if (goal.formula().hasTerms()) {
+      sortRights(row -> goal.formula().handicap(rights.terms(row), goal.ranking().largestFirst()));
+    }
+    leftRows = meetsItself() ? rightRows : meeting.lefts();
+    stripStart = 0;
+  }
+
+  private void sortRights(IntUnaryOperator key) {
+    long[] keyed = new long[rightRows.length];
+    Arrays.setAll(
+        keyed, at -> (long) key.applyAsInt(rightRows[at]) << Integer.SIZE | rightRows[at]);
+    Arrays.sort(keyed);
+    Arrays.setAll(rightRows, at -> (int) keyed[at]);
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private boolean meetsItself() {
+    return mirror == lefts;
+  }
+
+  /** The axes come from a sample, which these rows may not resemble. */
+  private void dropRotationThatDoesNotPay() {
+    long pairs = tally.pairs - trialPairs;
+    if (sieve == null
+        || !sieve.bound.basis().isRotated()
+        || pairs < (long) TRIAL_ROWS * lefts.rows().count()) {
       return;
     }
-    Double score = null;
-    if (!lefts.isNull(left) && !rights.isNull(right)) {
-      exactPairs++;
-      score = scorer.score(lefts, left, rights, right);
+    Basis basis = sieve.bound.basis();
+    double surviving = (double) (tally.survivors - trialSurvivors) / (double) pairs;
+    trialPairs = tally.pairs;
+    trialSurvivors = tally.survivors;
+    if (Tally.costPerPair(basis, surviving) > basis.size()) {
+      use(Optional.of(basis.truncated(0)));
     }
-    long position = ranking.position(score);
-    BestMatches<T> rivals = ranking.isLimited() ? best.get(left) : null;
-    if ((score == null && ranking.nulls() == Ranking.Nulls.DROPPED)
-        || (rivals != null && !rivals.wants(position))
-        || !rows.accepts(left, right, score)) {
-      return;
-    }
-    Match<T> match = new Match<>(left, rows.keep(right), score, position);
-    if (rivals == null) {
-      unranked.add(match);
-      surplus++;
-      return;
-    }
-    surplus -= rivals.tieCount();
-    rivals.add(match);
-    surplus += rivals.tieCount();
-    if (rivals.last() != null) {
-      sieve.raiseBar(left, ranking.asNumber(rivals.last().score()));
-    }
-  }
-
-  /** How many matches it holds beyond k for each left row. */
-  public long surplus() {
-    return surplus;
-  }
-
-  /**
-   * Hands over the matches found since the last call; take them all before the next step. Ranked
-   * matches come by left row, best first. Those taken early may be beaten by later ones.
-   */
-  public Iterator<Match<T>> takeMatches(boolean searchGoesOn) {
-    surplus = 0;
-    if (ranking.isLimited()) {
-      return best.stream().flatMap(each -> each.handOver(searchGoesOn).stream()).iterator();
-    }
-    List<Match<T>> taken = unranked;
-    unranked = new ArrayList<>();
-    return taken.iterator();
-  }
-
-  /** How many pairs it has met. */
-  public long pairs() {
-    return pairs;
-  }
-
-  /** How many of them went to the scorer. */
-  public long exactPairs() {
-    return exactPairs;
   }
 }

@@ -1,37 +1,37 @@
 package io.arraylane.search;
 
+import io.arraylane.eval.Operand;
 import io.arraylane.function.metric.EmbeddingSlot;
-import io.arraylane.vector.Buffer;
 import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;
-import io.arraylane.vector.Validity;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
 
 /**
- * Copies of the vectors of consecutive rows, in the precision that they are scored in. Sizes may
- * differ. It is filled again and again, and keeps its memory.
+ * Copies of the embeddings of consecutive rows, each in an array of its own. Sizes may differ. It
+ * is filled again and again, and keeps its memory.
  */
 public final class EmbeddingBlock {
   private static final byte COMPLETE = 0;
   private static final byte HOLDS_NULL = 1;
   private static final byte NULL = 2;
+  private static final byte FAILED = 3;
 
   private final Primitive precision;
-  private final Buffer valueBuffer = new Buffer();
-  private final Buffer endBuffer = new Buffer();
-  private final Buffer stateBuffer = new Buffer();
-
-  private Object values;
-  private int[] ends;
-  private byte[] states;
+  private final Map<Integer, Supplier<RuntimeException>> failures = new HashMap<>();
+  private Primitive type;
+  private Object[] values = new Object[16];
+  private int[] sizes = new int[16];
+  private byte[] states = new byte[16];
   private int count;
+  private long bytes;
 
-  /** FLOAT takes floats and integers; DOUBLE takes any number. */
+  /** For embeddings of one element type, which are to be scored in FLOAT or in DOUBLE. */
   public EmbeddingBlock(Primitive precision) {
     this.precision = precision;
-  }
-
-  public Primitive precision() {
-    return precision;
+    type = precision;
   }
 
   public int count() {
@@ -40,74 +40,95 @@ public final class EmbeddingBlock {
 
   /** The bytes that the elements take. */
   public long bytes() {
-    return (long) start(count) * precision.bytes();
+    return bytes;
   }
 
   public void clear() {
     count = 0;
+    bytes = 0;
+    failures.clear();
   }
 
   public void addNull() {
-    append(0, NULL);
+    append(NULL);
   }
 
-  public void add(FlatVector vector) {
-    int size = vector.rows();
-    int at = start(count);
-    append(size, vector.validity().isValid(0, size) ? COMPLETE : HOLDS_NULL);
-    if (vector.type() == precision) {
-      System.arraycopy(vector.values(), vector.offset(), values, at, size);
-    } else if (values instanceof float[] floats) {
+  /** Adds a row whose embedding could not be computed. To score it raises the error. */
+  public void addFailed(Supplier<RuntimeException> error) {
+    failures.put(count, error);
+    append(FAILED);
+  }
+
+  public void add(FlatVector elements) {
+    int size = elements.rows();
+    int row = append(elements.validity().isValid(0, size) ? COMPLETE : HOLDS_NULL);
+    // Kernels read bytes and floats as they are. Others are rounded now, as a score would round
+    // them.
+    type =
+        elements.type() == Primitive.BYTE || elements.type() == Primitive.FLOAT
+            ? elements.type()
+            : precision;
+    if (values[row] == null || sizes[row] != size) {
+      values[row] = type.allocate(size);
+      sizes[row] = size;
+    }
+    bytes += (long) size * type.bytes();
+    if (elements.type() == type) {
+      System.arraycopy(elements.values(), elements.offset(), values[row], 0, size);
+    } else if (values[row] instanceof float[] floats) {
       for (int i = 0; i < size; i++) {
-        floats[at + i] = (float) vector.doubleAt(i);
+        floats[i] = (float) elements.doubleAt(i);
       }
     } else {
-      for (int i = 0; i < size; i++) {
-        ((double[]) values)[at + i] = vector.doubleAt(i);
-      }
+      Operand.widen(
+          elements.type(), elements.values(), elements.offset(), (double[]) values[row], size);
     }
   }
 
-  private void append(int size, byte state) {
-    int at = start(count);
-    values = valueBuffer.grow(precision, Math.addExact(at, size), at);
-    ends = (int[]) endBuffer.grow(Primitive.INT, count + 1, count);
-    states = (byte[]) stateBuffer.grow(Primitive.BYTE, count + 1, count);
-    ends[count] = at + size;
-    states[count++] = state;
+  private int append(byte state) {
+    if (count == states.length) {
+      values = Arrays.copyOf(values, 2 * count);
+      sizes = Arrays.copyOf(sizes, 2 * count);
+      states = Arrays.copyOf(states, 2 * count);
+    }
+    states[count] = state;
+    return count++;
   }
 
   public boolean isNull(int row) {
     return states[row] == NULL;
   }
 
-  /** Whether neither the vector nor any of its elements is NULL. */
+  /** Whether the row has an embedding, and none of its elements is NULL. */
   public boolean isComplete(int row) {
     return states[row] == COMPLETE;
   }
 
+  void raiseIfFailed(int row) {
+    if (states[row] == FAILED) {
+      throw failures.get(row).get();
+    }
+  }
+
+  /** Of a row that has an embedding, as are the methods below. */
   public int size(int row) {
-    return ends[row] - start(row);
+    return sizes[row];
   }
 
   /** The row's elements, without their NULLs, until the block changes. */
   public FlatVector elements(int row) {
-    return new FlatVector(precision, values, start(row), size(row), Validity.ALL_VALID);
+    return FlatVector.of(type, values[row]);
   }
 
   void load(int row, EmbeddingSlot slot) {
     if (isComplete(row)) {
-      slot.load(precision, values, start(row), size(row));
+      slot.load(type, values[row], 0, sizes[row]);
     } else {
-      slot.loadWithNull(size(row));
+      slot.loadWithNull(sizes[row]);
     }
   }
 
-  Object values() {
-    return values;
-  }
-
-  int start(int row) {
-    return row == 0 ? 0 : ends[row - 1];
+  Object values(int row) {
+    return values[row];
   }
 }

@@ -16,23 +16,21 @@ class TilesTest {
   void productsStayWithinTheStatedError(Kernels kernels) {
     Tiles tiles = kernels.tiles();
     assertThat(tiles instanceof ScalarTiles).isEqualTo(kernels == Kernels.SCALAR);
-    int width = tiles.width();
     for (int size : new int[] {1, 3, 17, 255, 256, 257, 768, 5_000}) {
-      for (int count : new int[] {1, 6, 7}) {
-        float[] panel = new float[width * size];
-        float[] rows = new float[Tiles.padded(count) * size];
-        float[][] lefts = fill(panel, width, size, width);
-        float[][] rights = fill(rows, count, size, Tiles.ROWS);
-        float[] products = new float[Tiles.padded(count) * width];
-        Arrays.fill(products, Float.NaN);
-        tiles.multiply(panel, rows, count, size, products);
-        for (int at = 0; at < count * width; at++) {
+      float[][] embeddings = matrix(2 * tiles.width() + 1, size + 1);
+      float[][] rows = matrix(2 * Tiles.ROWS + 1, size + 2);
+      float[][] products = new float[rows.length][embeddings.length];
+      Panels.of(tiles, size, embeddings).multiply(rows, rows.length, products);
+      for (int r = 0; r < rows.length; r++) {
+        for (int j = 0; j < embeddings.length; j++) {
           double exact = 0;
+          double magnitude = 0;
           for (int i = 0; i < size; i++) {
-            exact += (double) lefts[at % width][i] * rights[at / width][i];
+            exact += (double) rows[r][i] * embeddings[j][i];
+            magnitude += Math.abs((double) rows[r][i] * embeddings[j][i]);
           }
-          assertThat((double) products[at])
-              .isCloseTo(exact, within(exact * Tiles.relativeError(size)));
+          assertThat((double) products[r][j])
+              .isCloseTo(exact, within(magnitude * Tiles.relativeError(size)));
         }
       }
     }
@@ -40,35 +38,36 @@ class TilesTest {
 
   @ParameterizedTest
   @EnumSource(Kernels.class)
-  void findsTheRowThatReachesABarInAnyLane(Kernels kernels) {
+  void findsTheProductThatReachesEitherBarInAnyLane(Kernels kernels) {
     Tiles tiles = kernels.tiles();
     int width = tiles.width();
-    float[] norms = {1, 1, 2, 1};
-    float[] offsets = {0, Float.NaN, 1, Float.POSITIVE_INFINITY};
-    for (int lane = 0; lane < width; lane++) {
-      float[] products = new float[4 * width];
-      float[] slopes = new float[width];
-      float[] bars = new float[width];
-      Arrays.fill(products, 1);
-      Arrays.fill(bars, Float.NaN);
-      assertThat(tiles.nextReaching(products, slopes, bars, norms, offsets, 0, 4)).isEqualTo(4);
-      slopes[lane] = 3;
-      bars[lane] = 8;
-      assertThat(tiles.nextReaching(products, slopes, bars, norms, offsets, 0, 4)).isEqualTo(2);
-      bars[lane] = Math.nextUp(8f);
-      assertThat(tiles.nextReaching(products, slopes, bars, norms, offsets, 0, 4)).isEqualTo(3);
+    int[] hits = new int[Tiles.ROWS];
+    for (int at = 0; at < 2 * Tiles.ROWS * width; at++) {
+      boolean byRow = at % 2 == 0;
+      int row = at / 2 / width;
+      int lane = at / 2 % width;
+      float[] products = new float[Tiles.ROWS * width];
+      float[] rowBars = new float[Tiles.ROWS];
+      float[] panelBars = new float[width];
+      Arrays.fill(rowBars, byRow ? 1 : Float.NaN);
+      Arrays.fill(panelBars, byRow ? Float.NaN : 1);
+      products[row * width + lane] = Float.NaN;
+      assertThat(tiles.findReaching(products, rowBars, panelBars, hits)).isFalse();
+      products[row * width + lane] = 1;
+      assertThat(tiles.findReaching(products, rowBars, panelBars, hits)).isTrue();
+      int[] expected = new int[Tiles.ROWS];
+      expected[row] = 1 << lane;
+      assertThat(hits).isEqualTo(expected);
     }
   }
 
-  /** Positive values, whose rounding errors cannot hide behind cancellation. */
-  private float[][] fill(float[] target, int count, int size, int group) {
-    float[][] vectors = new float[count][size];
-    for (int index = 0; index < count; index++) {
+  private float[][] matrix(int rows, int size) {
+    float[][] matrix = new float[rows][size];
+    for (float[] row : matrix) {
       for (int i = 0; i < size; i++) {
-        vectors[index][i] = random.nextFloat();
+        row[i] = random.nextFloat() - 0.3f;
       }
-      Tiles.interleave(vectors[index], size, target, index, group);
     }
-    return vectors;
+    return matrix;
   }
 }

@@ -1,24 +1,28 @@
 package io.arraylane.search;
 
+import static io.arraylane.search.Searches.METRICS;
+import static io.arraylane.search.Searches.measure;
+import static io.arraylane.search.Searches.rows;
+import static io.arraylane.search.Searches.score;
+import static io.arraylane.search.Searches.structured;
+import static io.arraylane.search.Searches.term;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.arraylane.function.metric.Cosine;
-import io.arraylane.function.metric.EmbeddingCalculator;
 import io.arraylane.function.metric.EuclideanDistance;
-import io.arraylane.function.metric.InnerProduct;
 import io.arraylane.function.metric.Metric;
 import io.arraylane.kernel.Kernels;
-import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;
-import io.arraylane.vector.Validity;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
-import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,63 +30,70 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The search against scoring and sorting every pair. */
 class BlockSearchTest {
-  private static final List<Metric> OPERATORS =
-      List.of(
-          new InnerProduct(false),
-          new InnerProduct(true),
-          new EuclideanDistance(),
-          new Cosine(false),
-          new Cosine(true));
   private static final double[] SCALES = {1, 1, 1e-8, 1e-22, 1e-41, 1e8, 1e14, 3e37, 1e-170, 1e170};
   private static final double[] ODDITIES = {Double.NaN, Double.POSITIVE_INFINITY, 1e30, -0.0};
 
+  private static final Formula BLEND =
+      new Formula(
+          List.of(
+              Formula.Step.of(Formula.Kind.MULTIPLY, -0.75),
+              Formula.Step.withTerm(Formula.Kind.MULTIPLY, Formula.Source.LEFT, 0),
+              Formula.Step.withTerm(Formula.Kind.ADD, Formula.Source.RIGHT, 0)));
+
   @Test
   void keepsWhatSortingEveryPairKeeps() {
-    for (int seed = 0; seed < 1500; seed++) {
+    for (int seed = 0; seed < 2500; seed++) {
       Random random = new Random(seed * 7919L);
       Primitive precision = random.nextBoolean() ? Primitive.FLOAT : Primitive.DOUBLE;
       Measure measure =
           measure(
-              OPERATORS.get(seed % 5),
+              METRICS.get(seed % 5),
               precision,
               random.nextInt(4) > 0 ? Kernels.FASTEST : Kernels.SCALAR);
-      Ranking.Nulls nulls = List.of(Ranking.Nulls.values()).get(random.nextInt(3));
-      int k = new int[] {Ranking.ALL, 1, 3, 100}[random.nextInt(4)];
-      Ranking ranking = new Ranking(random.nextBoolean(), nulls, k, random.nextBoolean());
-      Supplier<double[]> vectors = awkwardVectors(random);
-      EmbeddingBlock lefts =
-          block(precision, Stream.generate(vectors).limit(random.nextInt(20) + 1));
-      List<double[]> rights = Stream.generate(vectors).limit(random.nextInt(60) + 1).toList();
-      EmbeddingBlock all = block(precision, rights.stream());
-      // A bound that is one pair's very score shows whether the margin is wide enough.
-      Double some = score(measure, lefts, 0, all, 0);
-      boolean bounded = some != null && !some.isNaN() && nulls == Ranking.Nulls.DROPPED;
-      double bound = bounded ? some : ranking.worstScore();
-      long limit = bounded ? ranking.position(bound) : Long.MAX_VALUE;
+      int size = new int[] {1, 2, 9, 40, 300}[random.nextInt(5)];
+      Supplier<double[]> source = awkward(random, size);
+      boolean isMutual = random.nextInt(3) == 0;
+      List<double[]> rights = Stream.generate(source).limit(random.nextInt(60) + 1).toList();
+      List<double[]> lefts =
+          isMutual ? rights : Stream.generate(source).limit(random.nextInt(20) + 1).toList();
+      SearchRows<Integer> leftRows = rows(precision, lefts);
+      SearchRows<Integer> rightRows = rows(precision, rights);
+      boolean blends = !isMutual && random.nextInt(3) == 0;
 
-      Driver driver = new Driver(measure, ranking, bound, limit, lefts);
-      List<Match<Integer>> found = driver.run(rights, 13, random.nextBoolean());
+      Ranking ranking = ranking(random);
+      // A bound that is one pair's very value shows whether the margin is wide enough.
+      Double some =
+          new Rules(ranking, Long.MAX_VALUE, blends)
+              .value(0, 0, score(measure, leftRows, 0, rightRows, 0));
+      boolean bounded = some != null && !some.isNaN() && ranking.nulls() == Ranking.Nulls.DROPPED;
+      Goal goal =
+          new Goal(ranking, blends ? BLEND : Formula.SCORE, bounded ? some : ranking.worstScore());
+      Rules rules = new Rules(ranking, bounded ? ranking.position(some) : Long.MAX_VALUE, blends);
 
-      for (int left = 0; left < lefts.count(); left++) {
-        List<Long> expected = new ArrayList<>();
+      Optional<Basis> basis =
+          Basis.around(leftRows.embeddings(), measure).map(plain -> rotated(plain, random, rights));
+      Driver driver = new Driver(measure, goal, basis, rules, precision, random.nextBoolean());
+      List<Found> found = isMutual ? driver.among(rights) : driver.between(lefts, rights, 13);
+
+      for (int left = 0; left < lefts.size(); left++) {
+        List<Found> expected = new ArrayList<>();
         for (int right = 0; right < rights.size(); right++) {
-          Double score = score(measure, lefts, left, all, right);
-          if ((score != null || nulls != Ranking.Nulls.DROPPED)
-              && ranking.position(score) <= limit
-              && Driver.isCandidate(left, right)) {
-            expected.add(ranking.position(score));
+          Double score = score(measure, leftRows, left, rightRows, right);
+          if ((score != null || ranking.nulls() != Ranking.Nulls.DROPPED)
+              && rules.admits(left, right)
+              && rules.accepts(left, right, score)) {
+            expected.add(
+                new Found(left, right, score, ranking.position(rules.value(left, right, score))));
           }
         }
-        List<Long> actual = new ArrayList<>();
-        Set<Integer> seen = new HashSet<>();
-        for (Match<Integer> match : found) {
-          if (match.left() == left) {
-            assertThat(match.score()).isEqualTo(score(measure, lefts, left, all, match.right()));
-            assertThat(seen.add(match.right())).isTrue();
-            actual.add(match.position());
-          }
+        int row = left;
+        List<Found> actual = found.stream().filter(each -> each.left() == row).toList();
+        assertThat(actual).as("seed %d", seed).doesNotHaveDuplicates().isSubsetOf(expected);
+        if (ranking.ties() == Ranking.Ties.TOTAL) {
+          assertThat(actual.isEmpty()).as("seed %d", seed).isEqualTo(expected.isEmpty());
+        } else {
+          assertThat(best(actual, ranking)).as("seed %d", seed).isEqualTo(best(expected, ranking));
         }
-        assertThat(best(actual, ranking)).as("seed %d", seed).isEqualTo(best(expected, ranking));
       }
     }
   }
@@ -91,29 +102,70 @@ class BlockSearchTest {
   @ValueSource(doubles = {0, 1e4})
   void scoresFewPairsExactlyEvenFarFromTheOrigin(double origin) {
     Random random = new Random(1);
-    Supplier<double[]> vectors = () -> random.doubles(24, origin - 1, origin + 1).toArray();
-    Measure measure = measure(new EuclideanDistance(), Primitive.FLOAT, Kernels.FASTEST);
-    EmbeddingBlock lefts = block(Primitive.FLOAT, Stream.generate(vectors).limit(50));
-    Ranking ranking = Ranking.best(2, false);
-    Driver driver = new Driver(measure, ranking, ranking.worstScore(), Long.MAX_VALUE, lefts);
-    assertThat(driver.run(Stream.generate(vectors).limit(2000).toList(), 100, false)).hasSize(100);
-    assertThat(driver.search.pairs()).isEqualTo(100_000);
-    assertThat(driver.search.exactPairs()).isBetween(100L, 1500L);
+    List<double[]> rights =
+        Stream.generate(() -> random.doubles(24, origin - 1, origin + 1).toArray())
+            .limit(2000)
+            .toList();
+    Driver driver = nearest(new EuclideanDistance(), 2, Optional.empty());
+    assertThat(driver.between(rights.subList(0, 50), rights, 100)).hasSize(100);
+    assertThat(driver.tally.pairs()).isEqualTo(100_000);
+    assertThat(driver.tally.exactPairs()).isBetween(100L, 1500L);
+  }
+
+  @Test
+  void aMutualSearchMeetsEachPairOnce() {
+    Driver driver = nearest(new Cosine(false), 3, Optional.empty());
+    driver.among(Stream.generate(structured(new Random(1), 20, 0)).limit(2000).toList());
+    assertThat(driver.tally.pairs()).isEqualTo(2000 * 2001 / 2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {0, 1e3})
+  void realStructureGetsAxesThatRuleOutMostPairs(double origin) {
+    List<double[]> all =
+        Stream.generate(structured(new Random(2), 128, origin)).limit(6000).toList();
+    Basis basis = choose(all.subList(0, 1500)).orElseThrow();
+    assertThat(basis.depth()).isEqualTo(16);
+    List<double[]> unseen = all.subList(1500, 6000);
+    Driver driver = nearest(new EuclideanDistance(), 3, Optional.of(basis));
+    assertThat(driver.between(unseen.subList(0, 200), unseen, 500))
+        .containsExactlyInAnyOrderElementsOf(
+            nearest(new EuclideanDistance(), 3, Optional.empty())
+                .between(unseen.subList(0, 200), unseen, 500));
+    assertThat(driver.tally.survivors).isLessThan(driver.tally.pairs() / 50);
+  }
+
+  @Test
+  void noiseGetsNoAxesAndDropsThoseItIsGiven() {
+    Random random = new Random(3);
+    List<double[]> noise =
+        Stream.generate(() -> random.doubles(128, -1, 1).toArray()).limit(60_000).toList();
+    assertThat(choose(noise.subList(0, 1500))).isEmpty();
+    Driver driver =
+        nearest(
+            new EuclideanDistance(),
+            3,
+            choose(Stream.generate(structured(random, 128, 0)).limit(1500).toList()));
+    assertThat(driver.between(noise.subList(0, 6), noise, 500)).hasSize(18);
+    assertThat(driver.tally.survivors)
+        .isBetween(driver.tally.pairs() / 5, driver.tally.pairs() / 3);
   }
 
   @Test
   void aWrongSizeIsNeverDiscardedUnseen() {
-    Measure measure = measure(new EuclideanDistance(), Primitive.FLOAT, Kernels.FASTEST);
-    EmbeddingBlock lefts = block(Primitive.FLOAT, Stream.generate(() -> new double[2]).limit(5));
-    Driver driver = new Driver(measure, Ranking.best(1, false), 1, Long.MAX_VALUE, lefts);
-    List<double[]> rights = List.of(new double[2], new double[2], new double[] {9, 9, 9});
-    assertThatThrownBy(() -> driver.run(rights, 10, false)).hasMessage("2 and 3");
+    List<double[]> rights = new ArrayList<>(Collections.nCopies(9, new double[2]));
+    rights.add(new double[] {9, 9, 9});
+    assertThatThrownBy(
+            () ->
+                nearest(new EuclideanDistance(), 1, Optional.empty())
+                    .between(rights.subList(0, 5), rights, 10))
+        .hasMessage("2 and 3");
   }
 
   @Test
   void positionsFollowSparksOrder() {
-    Ranking ascending = new Ranking(false, Ranking.Nulls.FIRST, 1, false);
-    Ranking descending = new Ranking(true, Ranking.Nulls.LAST, 1, false);
+    Ranking ascending = new Ranking(false, Ranking.Nulls.FIRST, 1, Ranking.Ties.BROKEN);
+    Ranking descending = new Ranking(true, Ranking.Nulls.LAST, 1, Ranking.Ties.BROKEN);
     List<Double> scores =
         Arrays.asList(
             null, Double.NEGATIVE_INFINITY, -2.0, -1.0, 0.0, Double.POSITIVE_INFINITY, Double.NaN);
@@ -122,67 +174,181 @@ class BlockSearchTest {
     assertThat(ascending.position(-0.0)).isEqualTo(ascending.position(0.0));
   }
 
-  private static final class Driver implements BlockSearch.Rows<Integer> {
-    private final BlockSearch<Integer> search;
-    private final Ranking ranking;
-    private final long limit;
-    private final Primitive precision;
-    private int first;
+  private static Optional<Basis> choose(List<double[]> sample) {
+    SearchRows<Integer> rows = rows(Primitive.FLOAT, sample);
+    return BasisChooser.choose(
+        measure(new EuclideanDistance(), Primitive.FLOAT, Kernels.FASTEST),
+        Goal.best(Ranking.best(3, false), Formula.SCORE),
+        rows,
+        rows,
+        new BasisChooser.Job(1e10, 1e5, 1e6));
+  }
 
-    Driver(Measure measure, Ranking ranking, double bound, long limit, EmbeddingBlock lefts) {
-      this.ranking = ranking;
-      this.limit = limit;
-      precision = lefts.precision();
-      search = new BlockSearch<>(measure, ranking, bound, lefts, this);
+  private static Driver nearest(Metric metric, int k, Optional<Basis> basis) {
+    return new Driver(
+        measure(metric, Primitive.FLOAT, Kernels.FASTEST),
+        Goal.best(Ranking.best(k, metric.isSimilarity()), Formula.SCORE),
+        basis,
+        Referee.always(true),
+        Primitive.FLOAT,
+        false);
+  }
+
+  private static Ranking ranking(Random random) {
+    Ranking.Ties ties = List.of(Ranking.Ties.values()).get(random.nextInt(4));
+    int k = new int[] {Ranking.ALL, 1, 3, 100}[random.nextInt(4)];
+    return ties == Ranking.Ties.TOTAL
+        ? Ranking.any(random.nextBoolean())
+        : new Ranking(
+            random.nextBoolean(), List.of(Ranking.Nulls.values()).get(random.nextInt(3)), k, ties);
+  }
+
+  /** Axes that fit the rows, or that come from quite other rows, or none. */
+  private static Basis rotated(Basis plain, Random random, List<double[]> embeddings) {
+    int size = plain.size();
+    int kind = random.nextInt(3);
+    if (kind == 0) {
+      return plain;
     }
-
-    static boolean isCandidate(int left, int right) {
-      return (left + right) % 11 != 10;
-    }
-
-    List<Match<Integer>> run(List<double[]> rights, int blockRows, boolean takesEarly) {
-      List<Match<Integer>> found = new ArrayList<>();
-      for (first = 0; first < rights.size(); first += blockRows) {
-        search.load(block(precision, rights.stream().skip(first).limit(blockRows)));
-        while (search.step()) {
-          if (takesEarly) {
-            search.takeMatches(true).forEachRemaining(found::add);
-          }
-        }
+    List<float[]> sample = new ArrayList<>();
+    for (double[] values :
+        kind == 1 ? embeddings : Stream.generate(structured(random, size, 0)).limit(9).toList()) {
+      float[] row = new float[size];
+      for (int i = 0; values != null && i < size; i++) {
+        row[i] =
+            Float.isFinite((float) (values[i] - plain.origin()[i]))
+                ? (float) (values[i] - plain.origin()[i])
+                : 0;
       }
-      search.takeMatches(false).forEachRemaining(found::add);
+      sample.add(row);
+    }
+    return new Basis(
+        plain.origin(),
+        PrincipalAxes.of(sample, size, 1 + random.nextInt(Math.min(size, 9)), Kernels.FASTEST));
+  }
+
+  private record Found(int left, int right, Double score, long position) {}
+
+  /** Conditions before and after the score, and {@link #BLEND} in FLOAT. */
+  private record Rules(Ranking ranking, long limit, boolean blends) implements Referee<Integer> {
+    @Override
+    public boolean admits(Integer left, Integer right) {
+      return (left + 2 * right) % 11 != 10;
+    }
+
+    @Override
+    public boolean accepts(Integer left, Integer right, Double score) {
+      return ranking.position(value(left, right, score)) <= limit;
+    }
+
+    @Override
+    public Double value(Integer left, Integer right, Double score) {
+      return score == null || !blends
+          ? score
+          : (Double) (double) (float) ((float) (score * -0.75 * term(left)) + term(right));
+    }
+  }
+
+  private static final class Driver {
+    private final Tally tally = new Tally();
+    private final List<Found> found = new ArrayList<>();
+    private final Measure measure;
+    private final Goal goal;
+    private final Optional<Basis> basis;
+    private final Referee<Integer> referee;
+    private final Primitive precision;
+    private final boolean takesEarly;
+
+    Driver(
+        Measure measure,
+        Goal goal,
+        Optional<Basis> basis,
+        Referee<Integer> referee,
+        Primitive precision,
+        boolean takesEarly) {
+      this.measure = measure;
+      this.goal = goal;
+      this.basis = basis;
+      this.referee = referee;
+      this.precision = precision;
+      this.takesEarly = takesEarly;
+    }
+
+    List<Found> between(List<double[]> lefts, List<double[]> rights, int blockRows) {
+      Shortlist<Integer> own = seekers(lefts, 0, lefts.size());
+      BlockSearch<Integer> search = new BlockSearch<>(measure, goal, basis, referee, own, tally);
+      for (int first = 0; first < rights.size(); first += blockRows) {
+        SearchRows<Integer> block = rows(precision, rights, first, first + blockRows);
+        search.load(block, List.of(Meeting.ofAll(lefts.size(), block.count())).iterator());
+        run(search, own);
+      }
+      take(own);
       return found;
     }
 
-    @Override
-    public boolean admits(int left, int right) {
-      return isCandidate(left, first + right);
+    /** In two blocks, each with itself, and then with each other. */
+    List<Found> among(List<double[]> all) {
+      List<Shortlist<Integer>> blocks =
+          List.of(seekers(all, 0, all.size() / 2), seekers(all, all.size() / 2, all.size()));
+      for (int[] meeting : new int[][] {{0, 0}, {1, 1}, {0, 1}}) {
+        Shortlist<Integer> own = blocks.get(meeting[0]);
+        Shortlist<Integer> other = blocks.get(meeting[1]);
+        BlockSearch<Integer> search = new BlockSearch<>(measure, goal, basis, referee, own, tally);
+        search.loadMutual(
+            other, List.of(Meeting.ofAll(own.rows().count(), other.rows().count())).iterator());
+        run(search, own);
+      }
+      blocks.forEach(this::take);
+      return found;
     }
 
-    @Override
-    public boolean accepts(int left, int right, Double score) {
-      return ranking.position(score) <= limit;
+    private Shortlist<Integer> seekers(List<double[]> all, int from, int to) {
+      return new Shortlist<>(rows(precision, all, from, to), goal.ranking(), true);
     }
 
-    @Override
-    public Integer keep(int right) {
-      return first + right;
+    private void run(BlockSearch<Integer> search, Shortlist<Integer> own) {
+      while (search.step()) {
+        if (takesEarly) {
+          take(own);
+        }
+      }
+    }
+
+    private void take(Shortlist<Integer> own) {
+      own.take()
+          .forEachRemaining(
+              match -> {
+                int left = own.rows().payload(match.row());
+                found.add(
+                    new Found(
+                        left,
+                        match.other(),
+                        match.score(),
+                        goal.ranking()
+                            .position(referee.value(left, match.other(), match.score()))));
+              });
     }
   }
 
-  private static List<Long> best(List<Long> positions, Ranking ranking) {
-    List<Long> sorted = positions.stream().sorted().toList();
-    if (!ranking.isLimited() || sorted.size() <= ranking.k()) {
-      return sorted;
+  private static List<Found> best(List<Found> pairs, Ranking ranking) {
+    List<Found> sorted =
+        pairs.stream()
+            .sorted(Comparator.comparingLong(Found::position).thenComparingInt(Found::right))
+            .toList();
+    if (!ranking.isLimited() || !ranking.keepsTies()) {
+      return ranking.isLimited() ? sorted.stream().limit(ranking.k()).toList() : sorted;
     }
-    return ranking.keepsTies()
-        ? sorted.subList(0, sorted.lastIndexOf(sorted.get(ranking.k() - 1)) + 1)
-        : sorted.subList(0, ranking.k());
+    LongStream positions = sorted.stream().mapToLong(Found::position);
+    long last =
+        (ranking.ties() == Ranking.Ties.DENSE ? positions.distinct() : positions)
+            .limit(ranking.k())
+            .max()
+            .orElse(0);
+    return sorted.stream().filter(each -> each.position() <= last).toList();
   }
 
-  /** Clouds of near-duplicates around two points. The smallest double stands for a NULL element. */
-  private static Supplier<double[]> awkwardVectors(Random random) {
-    int size = new int[] {1, 2, 9, 40, 300}[random.nextInt(5)];
+  /** Clouds of duplicates and near-duplicates around two points, which may be far off. */
+  private static Supplier<double[]> awkward(Random random, int size) {
     double scale = SCALES[random.nextInt(SCALES.length)];
     double spread = new double[] {1, 1e-3, 3e-7, 1e-12, 0}[random.nextInt(5)];
     double[][] points = {
@@ -202,36 +368,5 @@ class BlockSearchTest {
       }
       return vector;
     };
-  }
-
-  private static EmbeddingBlock block(Primitive precision, Stream<double[]> vectors) {
-    EmbeddingBlock block = new EmbeddingBlock(precision);
-    vectors.forEach(
-        values -> {
-          if (values == null) {
-            block.addNull();
-            return;
-          }
-          byte[] states = new byte[values.length];
-          states[0] = values[0] == Double.MIN_VALUE ? Validity.NULL : Validity.VALID;
-          block.add(FlatVector.of(Primitive.DOUBLE, values).withValidity(Validity.of(states)));
-        });
-    return block;
-  }
-
-  private static Measure measure(Metric operator, Primitive precision, Kernels kernels) {
-    int size = EmbeddingCalculator.ANY_SIZE;
-    PairScorer scorer =
-        new CalculatorScorer(
-            new EmbeddingCalculator(operator, precision, size, kernels),
-            (left, right) -> new IllegalArgumentException(left + " and " + right));
-    return new Measure(operator, size, scorer, kernels);
-  }
-
-  private static Double score(
-      Measure measure, EmbeddingBlock lefts, int left, EmbeddingBlock rights, int right) {
-    return lefts.isNull(left) || rights.isNull(right)
-        ? null
-        : measure.scorer().score(lefts, left, rights, right);
   }
 }

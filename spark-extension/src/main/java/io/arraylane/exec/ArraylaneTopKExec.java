@@ -3,7 +3,7 @@ package io.arraylane.exec;
 import io.arraylane.batch.SelectedColumn;
 import io.arraylane.interop.Trees;
 import io.arraylane.lowering.BatchProgram;
-import io.arraylane.search.Cutoff;
+import io.arraylane.search.Cutoffs;
 import io.arraylane.search.Ranking;
 import io.arraylane.vector.Buffer;
 import io.arraylane.vector.FlatVector;
@@ -47,14 +47,14 @@ public final class ArraylaneTopKExec extends BatchOperator {
   private static final class Step implements BatchStep {
     private final BatchProgram key;
     private final Ranking ranking;
-    private final Cutoff cutoff;
+    private final Cutoffs cutoff;
     private final Gather constants = new Gather();
     private final Buffer positionScratch = new Buffer();
 
     Step(BatchProgram key, Ranking ranking) {
       this.key = key;
       this.ranking = ranking;
-      cutoff = new Cutoff(ranking);
+      cutoff = new Cutoffs(ranking, 1);
     }
 
     @Override
@@ -66,7 +66,8 @@ public final class ArraylaneTopKExec extends BatchOperator {
         byte state = scores.state(i);
         // A failed row goes on, to raise its error when Spark reads it.
         if (state == Validity.FAILED
-            || cutoff.admit(ranking.position(state == Validity.NULL ? null : scores.doubleAt(i)))) {
+            || cutoff.admit(
+                0, ranking.position(state == Validity.NULL ? null : scores.doubleAt(i)), 0)) {
           positions[kept++] = rows.position(i);
         }
       }

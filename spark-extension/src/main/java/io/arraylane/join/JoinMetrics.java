@@ -1,6 +1,7 @@
 package io.arraylane.join;
 
 import io.arraylane.interop.Scala;
+import io.arraylane.search.Tally;
 import java.io.Serializable;
 import java.util.Map;
 import org.apache.spark.SparkContext;
@@ -15,6 +16,7 @@ record JoinMetrics(
     SQLMetric exactPairs,
     SQLMetric leftBlocks,
     SQLMetric rightBlocks,
+    SQLMetric axes,
     SQLMetric broadcastBytes)
     implements Serializable {
   static JoinMetrics register(SparkContext context) {
@@ -24,18 +26,25 @@ record JoinMetrics(
         SQLMetrics.createMetric(context, "pairs scored again exactly"),
         SQLMetrics.createMetric(context, "left blocks"),
         SQLMetrics.createMetric(context, "right blocks"),
+        SQLMetrics.createMetric(context, "principal axes"),
         SQLMetrics.createMetric(context, "bytes broadcast"));
   }
 
+  /** In a task. */
+  void add(Tally tally) {
+    pairs.add(tally.pairs());
+    exactPairs.add(tally.exactPairs());
+  }
+
   /** On the driver. */
-  void describe(JoinGrid grid, SparkContext context) {
-    leftBlocks.set((long) grid.lefts().getNumPartitions());
-    rightBlocks.set((long) grid.rights().getNumPartitions());
-    broadcastBytes.set(grid.broadcastBytes());
+  void describe(SparkContext context, long leftCount, long rightCount, long axisCount) {
+    leftBlocks.set(leftCount);
+    rightBlocks.set(rightCount);
+    axes.set(axisCount);
     SQLMetrics.postDriverMetricUpdates(
         context,
         context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
-        Scala.seqOf(leftBlocks, rightBlocks, broadcastBytes));
+        Scala.seqOf(leftBlocks, rightBlocks, axes, broadcastBytes));
   }
 
   Map<String, SQLMetric> byName() {
@@ -50,6 +59,8 @@ record JoinMetrics(
         leftBlocks,
         "rightBlocks",
         rightBlocks,
+        "axes",
+        axes,
         "broadcastBytes",
         broadcastBytes);
   }

@@ -1,103 +1,210 @@
 package io.arraylane.join;
 
+import io.arraylane.batch.PackedList;
 import io.arraylane.config.Settings;
-import io.arraylane.function.ElementReader;
+import io.arraylane.interop.Errors;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Trees;
 import io.arraylane.lowering.RowInput;
 import io.arraylane.lowering.RowPlacement;
+import io.arraylane.plan.JoinInput;
+import io.arraylane.type.Primitives;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
- * The rows of one side as they travel: a number that no other row of the side has, the columns that
- * the join needs, and the vector unless it is one of those.
+ * The rows of one side as they travel. Each has a number that no other row of the side has, its
+ * embedding or the error of computing that, its key, its payload, and the formula's terms.
  *
- * @param values what follows the number, bound to the child's output
+ * @param payload the columns that the join needs, bound to the child's output like the rest
+ * @param keepsKeyless whether a row with a NULL key matters, though it has no pair
  */
-record JoinSide(List<Attribute> carried, List<Expression> values, int vectorColumn)
+record JoinSide(
+    List<Expression> payload,
+    Expression embedding,
+    List<Expression> keys,
+    List<Expression> terms,
+    boolean keepsKeyless)
     implements Serializable {
-  private static final int PARTITION_SHIFT = 33;
+  static final int NUMBER = 0;
+  private static final int EMBEDDING = 1;
+  private static final int FAILURE = 2;
+  private static final int KEY = 3;
+  private static final int PAYLOAD = 4;
+  private static final int TERMS = 5;
 
-  static JoinSide of(SparkPlan child, Expression vector, Predicate<Attribute> isCarried) {
-    List<Attribute> carried = Trees.output(child).stream().filter(isCarried).toList();
-    List<Expression> values =
-        new ArrayList<>(
-            carried.stream().map(column -> Trees.bind(column, child.output())).toList());
-    Expression bound = RowPlacement.inside(Trees.bind(vector, child.output()), Settings.kernels());
-    if (!values.contains(bound)) {
-      values.add(bound);
-    }
-    return new JoinSide(carried, values, 1 + values.indexOf(bound));
+  private static final double[] NO_TERMS = {};
+
+  /** {@code carried} are positions in the child's output. */
+  static JoinSide of(
+      SparkPlan child, JoinInput input, List<Integer> carried, boolean keepsKeyless) {
+    UnaryOperator<Expression> bind =
+        each -> RowPlacement.inside(Trees.bind(each, child.output()), Settings.kernels());
+    return new JoinSide(
+        carried.stream().map(column -> bind.apply(child.output().apply(column))).toList(),
+        bind.apply(input.vector()),
+        input.keys().stream().map(bind).toList(),
+        input.terms().stream().map(bind).toList(),
+        keepsKeyless);
   }
 
   int columns() {
-    return 1 + values.size();
+    return TERMS + terms.size();
   }
 
-  /** The rows, still without their numbers. */
-  RDD<UnsafeRow> rows(SparkPlan child) {
-    List<Expression> columns = new ArrayList<>(values);
-    columns.add(0, new Literal(0L, DataTypes.LongType));
-    return Partitions.map(
-        child.execute(),
-        UnsafeRow.class,
-        (partition, rows) -> Partitions.each(rows, RowInput.projection(columns)::apply));
+  boolean isKeyed() {
+    return !keys.isEmpty();
   }
 
-  static RDD<UnsafeRow> numbered(RDD<UnsafeRow> rows) {
+  /** Whether a payload is sure to take at most so many bytes. */
+  boolean hasPayloadWithin(int bytes) {
+    return payload.stream().allMatch(each -> UnsafeRow.isFixedLength(each.dataType()))
+        && (payload.size() + 1) * Long.BYTES <= bytes;
+  }
+
+  /** The child's rows, still without their numbers. A list in a batch stays where it is. */
+  RDD<InternalRow> rows(SparkPlan child, boolean inBatches) {
+    RDD<InternalRow> rows =
+        inBatches
+            ? Partitions.map(
+                child.executeColumnar(),
+                InternalRow.class,
+                (partition, batches) -> Partitions.flatten(batches, ColumnarBatch::rowIterator))
+            : child.execute();
     return Partitions.map(
         rows,
-        UnsafeRow.class,
-        (partition, input) -> {
-          long[] next = {(long) partition << PARTITION_SHIFT};
-          return Partitions.each(
-              input,
-              row -> {
-                row.setLong(0, next[0]++);
-                return row;
-              });
-        });
+        InternalRow.class,
+        (partition, input) ->
+            Partitions.filter(
+                Partitions.each(input, encoder()),
+                row -> keepsKeyless || !isKeyed() || !row.isNullAt(KEY)));
   }
 
-  /**
-   * The rows, numbered and dealt out evenly. A retried task gives each the same number and block.
-   */
-  RDD<UnsafeRow> dealt(RDD<UnsafeRow> rows, int blocks) {
-    int columns = columns();
-    RDD<UnsafeRow> inStableOrder =
-        Partitions.isUnordered(rows)
-            ? Partitions.map(
-                rows,
-                UnsafeRow.class,
-                (partition, input) ->
-                    RowSorter.byContent(columns).addAll(input).sorted(row -> true))
-            : rows;
-    return Partitions.shuffle(numbered(inStableOrder), columns, blocks);
+  private Function<InternalRow, InternalRow> encoder() {
+    UnsafeProjection toPayload =
+        RowInput.projection(payload.stream().map(JoinSide::packed).toList());
+    UnsafeProjection toKey = RowInput.projection(keys);
+    Function<InternalRow, Object> toEmbedding =
+        payload.contains(embedding) ? source -> null : reader(embedding);
+    List<Function<InternalRow, Object>> toTerms = terms.stream().map(JoinSide::reader).toList();
+    Object[] values = new Object[columns()];
+    values[NUMBER] = 0L;
+    InternalRow row = new GenericInternalRow(values);
+    return source -> {
+      values[PAYLOAD] = toPayload.apply(source);
+      UnsafeRow key = toKey.apply(source);
+      values[KEY] = isKeyed() && !key.anyNull() ? key : null;
+      Object computed = attempt(toEmbedding, source);
+      values[EMBEDDING] = computed instanceof Exception ? null : computed;
+      values[FAILURE] = computed instanceof Exception error ? Errors.toBytes(error) : null;
+      for (int term = 0; term < toTerms.size(); term++) {
+        values[TERMS + term] =
+            attempt(toTerms.get(term), source) instanceof Double known ? known : Double.NaN;
+      }
+      return row;
+    };
   }
 
-  ElementReader vectorReader() {
-    return new ElementReader(((ArrayType) values.get(vectorColumn - 1).dataType()).elementType());
+  /** The value, or the error. A condition may yet keep the row out of every pair. */
+  private static Object attempt(Function<InternalRow, Object> reader, InternalRow source) {
+    try {
+      return reader.apply(source);
+    } catch (Exception error) {
+      Partitions.checkCancelled();
+      return error;
+    }
   }
 
-  /** Keeps the number and the carried columns. */
-  UnsafeProjection payload() {
-    List<Expression> columns =
-        new ArrayList<>(List.of(new BoundReference(0, DataTypes.LongType, false)));
-    carried.forEach(
-        column -> columns.add(new BoundReference(columns.size(), column.dataType(), true)));
-    return RowInput.projection(columns);
+  private static Function<InternalRow, Object> reader(Expression value) {
+    if (value instanceof BoundReference column) {
+      return source ->
+          source.isNullAt(column.ordinal())
+              ? null
+              : source.get(column.ordinal(), column.dataType());
+    }
+    UnsafeProjection projection = RowInput.projection(List.of(packed(value)));
+    return source -> projection.apply(source).get(0, value.dataType());
+  }
+
+  private static Expression packed(Expression value) {
+    return Primitives.valueType(value.dataType()).filter(type -> type.depth() == 1).isPresent()
+        ? new PackedList(value)
+        : value;
+  }
+
+  /** Copies a row into the form that a shelf holds. */
+  UnsafeProjection toStored() {
+    List<DataType> types =
+        new ArrayList<>(
+            List.of(
+                DataTypes.LongType,
+                embedding.dataType(),
+                DataTypes.BinaryType,
+                struct(keys),
+                struct(payload)));
+    terms.forEach(term -> types.add(DataTypes.DoubleType));
+    return RowInput.projection(
+        IntStream.range(0, columns())
+            .mapToObj(i -> packed(new BoundReference(i, types.get(i), true)))
+            .toList());
+  }
+
+  private static StructType struct(List<Expression> fields) {
+    return new StructType(
+        fields.stream()
+            .map(each -> DataTypes.createStructField("part", each.dataType(), true))
+            .toArray(StructField[]::new));
+  }
+
+  // What follows reads a row in either form. A result lasts no longer than the row.
+
+  /** Null if the side has no keys, or one of this row's is NULL. */
+  UnsafeRow key(InternalRow row) {
+    return row.isNullAt(KEY) ? null : (UnsafeRow) row.getStruct(KEY, keys.size());
+  }
+
+  UnsafeRow payload(InternalRow row) {
+    return (UnsafeRow) row.getStruct(PAYLOAD, payload.size());
+  }
+
+  double[] terms(InternalRow row) {
+    double[] values = terms.isEmpty() ? NO_TERMS : new double[terms.size()];
+    Arrays.setAll(values, term -> row.getDouble(TERMS + term));
+    return values;
+  }
+
+  /** It gives null where the embedding is NULL or failed. One that is carried travels only once. */
+  Function<InternalRow, ArrayData> embeddings() {
+    int carried = payload.indexOf(embedding);
+    return carried < 0 ? row -> row.getArray(EMBEDDING) : row -> payload(row).getArray(carried);
+  }
+
+  /** Null unless the embedding failed. */
+  byte[] failure(InternalRow row) {
+    return row.getBinary(FAILURE);
+  }
+
+  DataType elementType() {
+    return ((ArrayType) embedding.dataType()).elementType();
   }
 }

@@ -1,212 +1,179 @@
 package io.arraylane.join;
 
 import io.arraylane.interop.Partitions;
-import io.arraylane.kernel.Kernels;
-import io.arraylane.lowering.RowInput;
-import io.arraylane.plan.Search;
 import io.arraylane.search.BlockSearch;
-import io.arraylane.search.Match;
 import io.arraylane.search.Measure;
 import io.arraylane.search.Ranking;
+import io.arraylane.search.Referee;
+import io.arraylane.search.SearchRows;
+import io.arraylane.search.Shortlist;
+import io.arraylane.search.Tally;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
-import java.util.function.Supplier;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.apache.spark.TaskContext;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.BasePredicate;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.expressions.JoinedRow;
-import org.apache.spark.sql.catalyst.expressions.Predicate;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.types.FloatType;
 
-/**
- * One task of a join: it takes left rows a chunk at a time, and passes all its right rows by each.
- */
-final class JoinTask implements Iterator<UnsafeRow>, BlockSearch.Rows<UnsafeRow> {
-  /** For a chunk's rows and heaps, and again for the right rows that its heaps hold. */
-  static final long CHUNK_BYTES = 32 << 20;
+/** The search of one chunk of left rows, as right rows visit it. It gives the pairs found. */
+final class JoinTask implements Iterator<Pair> {
+  // Pairs that need no ranking go out in runs of about this many.
+  private static final int RUN = 512;
 
-  private static final int MATCH_BYTES = 96;
-  // Right vectors stay in the second-level cache while the left ones pass.
-  private static final int RIGHT_VECTOR_BYTES = 256 << 10;
-  private static final int MAX_RIGHT_ROWS = 1536;
-  private static final long RIGHT_BLOCK_BYTES = 4 << 20;
+  private final JoinWork work;
+  private final Shortlist<Payload> lefts;
+  private final Iterator<Visit> visits;
+  private final Tally tally = new Tally();
+  private final BlockSearch<Payload> search;
+  private final long mostHeld;
+  private final BitSet matched = new BitSet();
 
-  private final Search search;
-  private final PairLayout layout;
-  private final JoinMetrics metrics;
-  private final Measure measure;
-  private final Iterator<UnsafeRow> leftRows;
-  private final Supplier<Iterator<UnsafeRow>> openRight;
-  private final RowBlock lefts;
-  private final RowBlock rights;
-  private final BasePredicate beforeScore;
-  private final BasePredicate afterScore;
-  private final UnsafeProjection toFound;
-  private final JoinedRow sides = new JoinedRow();
-  private final InternalRow scoreAndPosition = new GenericInternalRow(2);
-  private final JoinedRow pair = new JoinedRow(sides, scoreAndPosition);
-  private final BitSet isKept = new BitSet();
+  // Null between visits.
+  private Visit visit;
+  private boolean isFinished;
+  private long unweighedBytes;
+  private Iterator<Pair> ready = Collections.emptyIterator();
 
-  // Of the chunk being searched; null between chunks.
-  private BlockSearch<UnsafeRow> chunk;
-  private Iterator<UnsafeRow> rightRows;
-  private BestPairs spilled;
-  private long keptBytes;
-  private Iterator<UnsafeRow> ready = Collections.emptyIterator();
-
-  JoinTask(
-      Search search,
-      PairLayout layout,
-      JoinMetrics metrics,
-      Kernels kernels,
-      Iterator<UnsafeRow> leftRows,
-      Supplier<Iterator<UnsafeRow>> openRight) {
-    this.search = search;
-    this.layout = layout;
-    this.metrics = metrics;
-    this.leftRows = leftRows;
-    this.openRight = openRight;
-    measure = search.score().measure(kernels);
-    lefts = new RowBlock(layout.left(), search.score().precision());
-    rights = new RowBlock(layout.right(), search.score().precision());
-    beforeScore = predicate(layout.beforeScore());
-    afterScore = predicate(layout.afterScore());
-    toFound = RowInput.projection(layout.found());
+  private JoinTask(
+      JoinWork work, Referee<Payload> referee, Seekers seekers, Iterator<Visit> visits) {
+    this.work = work;
+    this.visits = visits;
+    lefts = seekers.found();
+    Measure measure = work.search().score().measure(work.kernels());
+    search =
+        new BlockSearch<>(
+            measure,
+            work.search().goal(),
+            Optional.ofNullable(work.basis()),
+            referee,
+            lefts,
+            tally);
+    // Only ties can make a ranked shortlist outgrow what was set aside for it.
+    Ranking ranking = work.ranking();
+    mostHeld =
+        !ranking.isLimited()
+            ? RUN
+            : ranking.keepsTies()
+                ? (work.budget() + 2 * lefts.rows().count() * work.bytesOfMatches())
+                    / Shortlist.BYTES_PER_PAIR
+                : Long.MAX_VALUE;
   }
 
-  /** What a left row costs beyond its own bytes. */
-  static long overheadPerLeftRow(Ranking ranking) {
-    return (ranking.k() + 2L) * MATCH_BYTES;
-  }
-
-  private static BasePredicate predicate(Expression bound) {
-    BasePredicate predicate = Predicate.create(bound);
-    predicate.initialize(TaskContext.getPartitionId());
-    return predicate;
+  /** Searches each chunk in turn. */
+  static Iterator<Pair> search(
+      JoinWork work, Iterator<Seekers> chunks, Function<Seekers, Iterator<Visit>> itinerary) {
+    Referee<Payload> referee = work.layout().referee();
+    return Partitions.flatten(
+        chunks, chunk -> new JoinTask(work, referee, chunk, itinerary.apply(chunk)));
   }
 
   @Override
   public boolean hasNext() {
     while (!ready.hasNext()) {
-      Partitions.checkCancelled();
-      if (chunk != null) {
-        advance();
-      } else if (leftRows.hasNext()) {
-        startChunk();
-      } else {
+      if (isFinished) {
         return false;
       }
+      ready = advance();
     }
     return true;
   }
 
   @Override
-  public UnsafeRow next() {
+  public Pair next() {
     if (!hasNext()) {
       throw new NoSuchElementException();
     }
     return ready.next();
   }
 
-  private void startChunk() {
-    lefts.fill(leftRows, Integer.MAX_VALUE, CHUNK_BYTES, overheadPerLeftRow(search.ranking()));
-    chunk = new BlockSearch<>(measure, search.ranking(), search.bound(), lefts.vectors, this);
-    rightRows = openRight.get();
-    spilled = null;
-    keptBytes = 0;
-  }
-
-  private void advance() {
-    if (chunk.step()) {
-      if (!search.ranking().isLimited()) {
-        ready =
-            chunk.surplus() == 0 ? ready : Partitions.each(chunk.takeMatches(true), this::found);
-      } else if (keptBytes + chunk.surplus() * MATCH_BYTES > CHUNK_BYTES) {
-        // Wide rows or many ties have filled the heaps.
-        spilled =
-            (spilled == null ? new BestPairs(search, layout) : spilled)
-                .addAll(Partitions.each(chunk.takeMatches(true), this::found));
-        keptBytes = 0;
-        isKept.clear();
+  private Iterator<Pair> advance() {
+    if (visit == null) {
+      if (!visits.hasNext()) {
+        return finish();
       }
-    } else if (rightRows.hasNext()) {
-      rights.fill(
-          rightRows,
-          Math.min(MAX_RIGHT_ROWS, chunk.rightRowsIn(RIGHT_VECTOR_BYTES)),
-          RIGHT_BLOCK_BYTES,
-          0);
-      isKept.clear();
-      chunk.load(rights.vectors);
+      start(visits.next());
+    }
+    Shortlist<Payload> mirror = visit.mirror();
+    do {
+      Partitions.checkCancelled();
+      if (lefts.size() > mostHeld) {
+        return take(lefts);
+      } else if (mirror != null && mirror.size() > mostHeld) {
+        return take(mirror);
+      }
+    } while (search.step());
+    unweighedBytes += visit.rights().payloadBytes();
+    visit = null;
+    if (mirror != null && !mirror.equals(lefts)) {
+      return take(mirror);
+    }
+    return holdsTooManyPayloads() ? take(lefts) : Collections.emptyIterator();
+  }
+
+  private void start(Visit next) {
+    visit = next;
+    if (visit.mirror() == null) {
+      search.load(visit.rights().rows, visit.meetings());
     } else {
-      finishChunk();
+      search.loadMutual(visit.mirror(), visit.meetings());
     }
   }
 
-  private void finishChunk() {
-    metrics.pairs().add(chunk.pairs());
-    metrics.exactPairs().add(chunk.exactPairs());
-    BitSet matched = new BitSet();
-    Iterator<UnsafeRow> matches =
+  /** A shortlist keeps wide right rows in memory long after their window has passed. */
+  private boolean holdsTooManyPayloads() {
+    if (!work.ranking().isLimited()) {
+      return true;
+    } else if (work.carriage() != Carriage.SENT_AHEAD || unweighedBytes < work.budget() / 2) {
+      return false;
+    }
+    unweighedBytes = 0;
+    Set<Payload> held = new HashSet<>();
+    lefts.matches().forEachRemaining(match -> held.add(match.other()));
+    return held.stream().mapToLong(payload -> payload.row.getSizeInBytes()).sum()
+        > work.budget() / 2;
+  }
+
+  private Iterator<Pair> finish() {
+    isFinished = true;
+    work.metrics().add(tally);
+    SearchRows<Payload> rows = lefts.rows();
+    return Partitions.concat(
+        take(lefts),
+        () ->
+            IntStream.range(0, work.search().outer() && !work.isMerged() ? rows.count() : 0)
+                .filter(row -> !matched.get(row))
+                .mapToObj(row -> Pair.unmatched(rows.number(row), rows.payload(row).row))
+                .iterator());
+  }
+
+  private Iterator<Pair> take(Shortlist<Payload> found) {
+    if (work.carriage() != Carriage.SENT_AHEAD) {
+      return Partitions.each(found.take(), match -> pair(found.rows(), match));
+    }
+    Iterator<Shortlist.Match<Payload>> unsent =
+        Partitions.filter(found.matches(), match -> !match.other().isSent);
+    return Partitions.concat(
         Partitions.each(
-            chunk.takeMatches(false),
+            unsent,
             match -> {
-              matched.set(match.left());
-              return found(match);
-            });
-    Iterator<UnsafeRow> all = Partitions.concat(matches, () -> unmatched(matched));
-    ready = spilled == null ? all : spilled.addAll(all).iterator();
-    chunk = null;
+              match.other().isSent = true;
+              return Pair.ofPayload(match.otherNumber(), match.other().row);
+            }),
+        () -> Partitions.each(found.take(), match -> pair(found.rows(), match)));
   }
 
-  private Iterator<UnsafeRow> unmatched(BitSet matched) {
-    InternalRow nulls = new GenericInternalRow(1 + layout.right().carried().size());
-    Iterator<Integer> rows =
-        IntStream.range(0, search.outer() ? lefts.payloads.size() : 0)
-            .filter(left -> !matched.get(left))
-            .iterator();
-    return Partitions.each(
-        rows, left -> toFound.apply(pair(left, nulls, null, BestPairs.UNMATCHED)));
-  }
-
-  private UnsafeRow found(Match<UnsafeRow> match) {
-    return toFound.apply(pair(match.left(), match.right(), match.score(), match.position()));
-  }
-
-  private InternalRow pair(int left, InternalRow right, Double score, long position) {
-    sides.apply(lefts.payloads.get(left), right);
-    scoreAndPosition.update(
-        0,
-        score != null && layout.scoreType() instanceof FloatType
-            ? (Object) score.floatValue()
-            : score);
-    scoreAndPosition.update(1, position);
-    return pair;
-  }
-
-  @Override
-  public boolean admits(int left, int right) {
-    return beforeScore.eval(sides.apply(lefts.payloads.get(left), rights.payloads.get(right)));
-  }
-
-  @Override
-  public boolean accepts(int left, int right, Double score) {
-    return afterScore.eval(pair(left, rights.payloads.get(right), score, 0));
-  }
-
-  @Override
-  public UnsafeRow keep(int right) {
-    UnsafeRow row = rights.payloads.get(right);
-    if (!isKept.get(right)) {
-      isKept.set(right);
-      keptBytes += row.getSizeInBytes();
-    }
-    return row;
+  private Pair pair(SearchRows<Payload> rows, Shortlist.Match<Payload> match) {
+    // Rows that visit as a mirror are always merged, or in no outer join.
+    matched.set(match.row());
+    return new Pair(
+        rows.number(match.row()),
+        work.isMerged() ? null : rows.payload(match.row()).row,
+        match.otherNumber(),
+        work.carriage() == Carriage.WITH_PAIR ? match.other().row : null,
+        match.score(),
+        match.position());
   }
 }

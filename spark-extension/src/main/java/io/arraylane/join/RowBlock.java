@@ -1,45 +1,140 @@
 package io.arraylane.join;
 
 import io.arraylane.function.ElementReader;
-import io.arraylane.search.EmbeddingBlock;
+import io.arraylane.interop.Errors;
+import io.arraylane.interop.Partitions;
+import io.arraylane.search.Meeting;
+import io.arraylane.search.SearchRows;
 import io.arraylane.vector.Primitive;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.util.ArrayData;
 
-/** Copies of consecutive rows of one side of a join: their vectors, and the rest. */
+/** Copies of consecutive rows of one side of a join, in memory and ready for a search. */
 final class RowBlock {
-  final EmbeddingBlock vectors;
-  final List<UnsafeRow> payloads = new ArrayList<>();
+  /** What the objects of one row take, beyond their contents. */
+  static final int ROW_OVERHEAD = 160;
 
-  private final int vectorColumn;
+  /** What a key of its own adds to that. */
+  static final int KEY_OVERHEAD = 200;
+
+  final SearchRows<Payload> rows;
+
+  private final JoinSide side;
   private final ElementReader reader;
-  private final UnsafeProjection payload;
+  private final Function<InternalRow, ArrayData> embeddings;
+  private final Map<UnsafeRow, Group> groups = new LinkedHashMap<>();
+  private long payloadBytes;
 
-  RowBlock(JoinSide side, Primitive precision) {
-    vectors = new EmbeddingBlock(precision);
-    vectorColumn = side.vectorColumn();
-    reader = side.vectorReader();
-    payload = side.payload();
+  /** The rows of one key. */
+  private static final class Group {
+    private int[] rows = new int[1];
+    private int count;
+
+    void add(int row) {
+      if (count == rows.length) {
+        rows = Arrays.copyOf(rows, 2 * count);
+      }
+      rows[count++] = row;
+    }
+
+    int[] rows() {
+      if (count < rows.length) {
+        rows = Arrays.copyOf(rows, count);
+      }
+      return rows;
+    }
   }
 
-  /** Replaces the block by the next rows, at least one. Each is charged {@code overhead} more. */
-  void fill(Iterator<UnsafeRow> rows, int maxRows, long maxBytes, long overhead) {
-    vectors.clear();
-    payloads.clear();
+  RowBlock(JoinSide side, Primitive precision) {
+    this.side = side;
+    rows = new SearchRows<>(precision);
+    reader = new ElementReader(side.elementType());
+    embeddings = side.embeddings();
+  }
+
+  /** Replaces the block by all the rows. */
+  RowBlock fill(Iterator<? extends InternalRow> source) {
+    return fill(source, Long.MAX_VALUE, 0, false);
+  }
+
+  /**
+   * Replaces the block by the next rows, until they take {@code maxBytes}. Each is charged {@code
+   * extra} bytes more, and its image too if that is to be kept.
+   */
+  RowBlock fill(
+      Iterator<? extends InternalRow> source, long maxBytes, long extra, boolean keepsImages) {
+    rows.clear();
+    groups.clear();
+    payloadBytes = 0;
     long bytes = 0;
-    do {
-      UnsafeRow row = rows.next();
-      if (row.isNullAt(vectorColumn)) {
-        vectors.addNull();
-      } else {
-        vectors.add(reader.read(row.getArray(vectorColumn)));
+    while (bytes < maxBytes && source.hasNext()) {
+      long before = payloadBytes + rows.embeddings().bytes() + (long) KEY_OVERHEAD * groups.size();
+      int size = add(source.next());
+      bytes +=
+          payloadBytes + rows.embeddings().bytes() + (long) KEY_OVERHEAD * groups.size() - before;
+      bytes += ROW_OVERHEAD + extra + (keepsImages ? (long) size * Float.BYTES : 0);
+    }
+    return this;
+  }
+
+  /** Returns the size of the row's embedding. */
+  private int add(InternalRow row) {
+    ArrayData embedding = embeddings.apply(row);
+    byte[] failure = side.failure(row);
+    if (embedding != null) {
+      rows.embeddings().add(reader.read(embedding));
+    } else if (failure != null) {
+      rows.embeddings().addFailed(() -> Errors.rethrow(Errors.fromBytes(failure)));
+    } else {
+      rows.embeddings().addNull();
+    }
+    UnsafeRow key = side.key(row);
+    if (key != null) {
+      Group group = groups.get(key);
+      if (group == null) {
+        group = new Group();
+        groups.put(key.copy(), group);
       }
-      UnsafeRow kept = payload.apply(row).copy();
-      payloads.add(kept);
-      bytes += kept.getSizeInBytes() + overhead;
-    } while (payloads.size() < maxRows && bytes + vectors.bytes() < maxBytes && rows.hasNext());
+      group.add(rows.count());
+    }
+    UnsafeRow payload = side.payload(row).copy();
+    payloadBytes += payload.getSizeInBytes();
+    rows.add(row.getLong(JoinSide.NUMBER), side.terms(row), new Payload(payload));
+    return embedding == null ? 0 : embedding.numElements();
+  }
+
+  long payloadBytes() {
+    return payloadBytes;
+  }
+
+  boolean hasKey(UnsafeRow key) {
+    return groups.containsKey(key);
+  }
+
+  /** Who of this block is to meet whom of the other. */
+  Iterator<Meeting> meetings(RowBlock rights) {
+    if (!side.isKeyed()) {
+      return List.of(Meeting.ofAll(rows.count(), rights.rows.count())).iterator();
+    }
+    return Partitions.each(
+        Partitions.filter(rights.groups.entrySet().iterator(), entry -> hasKey(entry.getKey())),
+        entry -> new Meeting(groups.get(entry.getKey()).rows(), entry.getValue().rows()));
+  }
+
+  /** How many pairs of a row from each block have equal keys. */
+  double pairsWith(RowBlock rights) {
+    double pairs = 0;
+    for (Iterator<Meeting> all = meetings(rights); all.hasNext(); ) {
+      Meeting meeting = all.next();
+      pairs += (double) meeting.lefts().length * meeting.rights().length;
+    }
+    return pairs;
   }
 }

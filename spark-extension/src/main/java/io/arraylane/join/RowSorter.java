@@ -5,13 +5,9 @@ import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Scala;
 import java.io.IOException;
 import java.util.Iterator;
-import java.util.function.Predicate;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
-import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.RecordBinaryComparator;
 import org.apache.spark.sql.execution.UnsafeExternalRowSorter;
@@ -19,62 +15,26 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.collection.unsafe.sort.PrefixComparators;
 
-/** Spark's sorter, which spills. For one use. */
+/** Spark's sorter, which spills. */
 final class RowSorter {
-  private interface Io<T> {
-    T run() throws IOException;
-  }
-
-  private final UnsafeExternalRowSorter sorter;
-
-  private RowSorter(UnsafeExternalRowSorter sorter) {
-    this.sorter = sorter;
-  }
-
-  /** By the first two columns, which are LONG. */
-  static RowSorter byTwoLongs(int columns) {
-    BaseOrdering order =
-        RowOrdering.createNaturalAscendingOrdering(
-            Scala.seqOf(DataTypes.LongType, DataTypes.LongType));
-    return new RowSorter(
-        unchecked(
-            () ->
-                UnsafeExternalRowSorter.create(
-                    schema(columns),
-                    order,
-                    PrefixComparators.LONG,
-                    prefix(row -> row.getLong(0)),
-                    pageBytes(),
-                    false)));
-  }
+  private RowSorter() {}
 
   /** In some order that depends only on the rows' bytes. */
-  static RowSorter byContent(int columns) {
-    return new RowSorter(
-        unchecked(
-            () ->
-                UnsafeExternalRowSorter.createWithRecordComparator(
-                    schema(columns),
-                    RecordBinaryComparator::new,
-                    PrefixComparators.LONG,
-                    prefix(InternalRow::hashCode),
-                    pageBytes(),
-                    false)));
-  }
-
-  RowSorter addAll(Iterator<UnsafeRow> rows) {
-    return unchecked(
-        () -> {
-          while (rows.hasNext()) {
-            sorter.insertRow(rows.next());
-          }
-          return this;
-        });
-  }
-
-  Iterator<UnsafeRow> sorted(Predicate<InternalRow> wanted) {
-    return Partitions.each(
-        Scala.iterator(unchecked(() -> sorter.sort().filter(wanted::test))), UnsafeRow.class::cast);
+  static Iterator<UnsafeRow> byContent(Iterator<UnsafeRow> rows, int columns) {
+    try {
+      UnsafeExternalRowSorter sorter =
+          UnsafeExternalRowSorter.createWithRecordComparator(
+              schema(columns),
+              RecordBinaryComparator::new,
+              PrefixComparators.LONG,
+              byHash(),
+              SparkEnv.get().memoryManager().pageSizeBytes(),
+              false);
+      return Partitions.each(
+          Scala.iterator(sorter.sort(Scala.iterator(rows))), UnsafeRow.class::cast);
+    } catch (IOException e) {
+      throw Errors.rethrow(e);
+    }
   }
 
   /** The sorter takes only the number of columns from it. */
@@ -85,27 +45,15 @@ final class RowSorter {
             .toList());
   }
 
-  private static long pageBytes() {
-    return SparkEnv.get().memoryManager().pageSizeBytes();
-  }
-
-  private static UnsafeExternalRowSorter.PrefixComputer prefix(ToLongFunction<InternalRow> key) {
+  private static UnsafeExternalRowSorter.PrefixComputer byHash() {
     return new UnsafeExternalRowSorter.PrefixComputer() {
       private final Prefix prefix = new Prefix();
 
       @Override
       public Prefix computePrefix(InternalRow row) {
-        prefix.value = key.applyAsLong(row);
+        prefix.value = row.hashCode();
         return prefix;
       }
     };
-  }
-
-  private static <T> T unchecked(Io<T> work) {
-    try {
-      return work.run();
-    } catch (IOException e) {
-      throw Errors.rethrow(e);
-    }
   }
 }

@@ -19,6 +19,11 @@ public final class ColumnarRules extends ColumnarRule {
     return new NamedRule<>(ColumnarRules.class, ColumnarRules::place);
   }
 
+  @Override
+  public Rule<SparkPlan> postColumnarTransitions() {
+    return new NamedRule<>(FeedJoin.class, FeedJoin::withoutTransitions);
+  }
+
   private static SparkPlan place(SparkPlan plan) {
     SparkPlan scanned = UseFastParquetReader.rewrite(plan);
     if (!scanned.exists(ColumnarRules::concernsUs)) {
@@ -31,12 +36,15 @@ public final class ColumnarRules extends ColumnarRule {
             Scala.total(
                 node ->
                     HandOverRows.rewrite(
-                        usesBatches ? PackLists.rewrite(UseBatches.rewrite(node)) : node)));
+                        usesBatches
+                            ? FeedJoin.withBatches(PackLists.rewrite(UseBatches.rewrite(node)))
+                            : node)));
     return HandOverRows.atRoot(placed.transformUp(Scala.total(UseRows::rewrite)));
   }
 
   private static boolean concernsUs(SparkPlan node) {
     return UseFastParquetReader.isOurScan(node)
+        || FeedJoin.readsBatches(node)
         || PackLists.wantsPackedRows(node)
         || node.expressions().exists(each -> Trees.any(each, Lowering::isWorthABatch));
   }

@@ -38,9 +38,10 @@ public final class NearestJoinStrategy extends SparkStrategy {
   private SparkPlan operator(NearestJoin join, Seq<Attribute> output) {
     return new ArraylaneNearestJoinExec(
         join.search,
-        join.leftVector,
-        join.rightVector,
+        join.leftInput,
+        join.rightInput,
         join.conditions,
+        join.value,
         join.score,
         output,
         planLater(join.left),

@@ -4,7 +4,6 @@ import io.arraylane.batch.PackedList;
 import io.arraylane.function.EmbeddingSum;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
-import io.arraylane.join.ArraylaneNearestJoinExec;
 import io.arraylane.type.Primitives;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -14,17 +13,13 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.ObjectHashAggregateExec;
 
-/**
- * Our join and our aggregates take rows, into which Spark would copy a batch's lists an element at
- * a time.
- */
+/** Our aggregates take rows, into which Spark would copy a batch's lists an element at a time. */
 final class PackLists {
   private PackLists() {}
 
   static boolean wantsPackedRows(SparkPlan node) {
-    return node instanceof ArraylaneNearestJoinExec
-        || (node instanceof ObjectHashAggregateExec
-            && node.expressions().exists(each -> Trees.contains(each, EmbeddingSum.class)));
+    return node instanceof ObjectHashAggregateExec
+        && node.expressions().exists(each -> Trees.contains(each, EmbeddingSum.class));
   }
 
   static SparkPlan rewrite(SparkPlan node) {

@@ -1,0 +1,19 @@
+package io.arraylane.search;
+
+import java.io.Serializable;
+
+/**
+ * Which pairs a search is for. Each pair has a value, which {@code formula} derives from its score.
+ *
+ * @param bound the caller's conditions accept no pair whose value ranks below this
+ */
+public record Goal(Ranking ranking, Formula formula, double bound) implements Serializable {
+  public static Goal best(Ranking ranking, Formula formula) {
+    return new Goal(ranking, formula, ranking.worstScore());
+  }
+
+  /** Whether larger scores are the better ones. */
+  public boolean wantsLargeScores() {
+    return ranking.largestFirst() == formula.rises();
+  }
+}

@@ -1,0 +1,33 @@
+package io.arraylane.search;
+
+/** Has the last word on the pairs that the tiles let through, by the user's own expressions. */
+public interface Referee<T> {
+  /** Whether the pair is to be scored at all. */
+  boolean admits(T left, T right);
+
+  /** Whether the pair counts, given its score. */
+  boolean accepts(T left, T right, Double score);
+
+  /** What the pair is ranked by, as the goal's {@link Formula} describes it. */
+  Double value(T left, T right, Double score);
+
+  /** Ranks by the score, and gives every pair the same verdict. */
+  static <T> Referee<T> always(boolean verdict) {
+    return new Referee<>() {
+      @Override
+      public boolean admits(T left, T right) {
+        return verdict;
+      }
+
+      @Override
+      public boolean accepts(T left, T right, Double score) {
+        return verdict;
+      }
+
+      @Override
+      public Double value(T left, T right, Double score) {
+        return score;
+      }
+    };
+  }
+}

@@ -1,0 +1,61 @@
+package io.arraylane.search;
+
+import io.arraylane.vector.Primitive;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Rows of one side of a search. The caller adds each row's embedding, and then the rest.
+ *
+ * @param <T> what else the caller keeps of a row
+ */
+public final class SearchRows<T> {
+  private final EmbeddingBlock embeddings;
+  private final List<T> payloads = new ArrayList<>();
+  private final List<double[]> terms = new ArrayList<>();
+  private long[] numbers = new long[16];
+
+  public SearchRows(Primitive precision) {
+    embeddings = new EmbeddingBlock(precision);
+  }
+
+  public EmbeddingBlock embeddings() {
+    return embeddings;
+  }
+
+  /**
+   * @param number not negative, and no other row's of this side. It breaks ties
+   * @param formulaTerms the row's operands of the {@link Formula}
+   */
+  public void add(long number, double[] formulaTerms, T payload) {
+    if (count() == numbers.length) {
+      numbers = Arrays.copyOf(numbers, 2 * count());
+    }
+    numbers[count()] = number;
+    terms.add(formulaTerms);
+    payloads.add(payload);
+  }
+
+  public void clear() {
+    embeddings.clear();
+    payloads.clear();
+    terms.clear();
+  }
+
+  public int count() {
+    return payloads.size();
+  }
+
+  public long number(int row) {
+    return numbers[row];
+  }
+
+  public T payload(int row) {
+    return payloads.get(row);
+  }
+
+  double[] terms(int row) {
+    return terms.get(row);
+  }
+}

@@ -1,0 +1,89 @@
+package io.arraylane.search;
+
+/** The exact half of a search: what a row still needs, and whether a pair gives it that. */
+final class Verdicts<T> {
+  private final PairScorer scorer;
+  private final Goal goal;
+  private final Ranking ranking;
+  private final Referee<T> referee;
+  private final Tally tally;
+  private final boolean mayRankNullsFirst;
+
+  Verdicts(PairScorer scorer, Goal goal, Referee<T> referee, Tally tally) {
+    this.scorer = scorer;
+    this.goal = goal;
+    this.referee = referee;
+    this.tally = tally;
+    ranking = goal.ranking();
+    mayRankNullsFirst = ranking.nulls() == Ranking.Nulls.FIRST && goal.formula().isPartial();
+  }
+
+  /** Whether the row is in no pair that counts. */
+  boolean isDropped(SearchRows<T> rows, int row) {
+    return ranking.nulls() == Ranking.Nulls.DROPPED && rows.embeddings().isNull(row);
+  }
+
+  /** The score that a row of the strip must reach to matter to this one. NaN if any may. */
+  double neededScore(Shortlist<T> own, int row, Strip strip) {
+    double cutoff = own.cutoffs().toReach(row);
+    double value =
+        ranking.largestFirst() ? Math.max(cutoff, goal.bound()) : Math.min(cutoff, goal.bound());
+    if (goal.formula().steps().isEmpty()) {
+      return value;
+    }
+    return mayRankNullsFirst
+        ? Double.NaN
+        : goal.formula()
+            .neededScore(
+                value,
+                ranking.largestFirst(),
+                own.rows().terms(row),
+                strip.lowTerms,
+                strip.highTerms);
+  }
+
+  /** Scores a pair, with {@code row} as its left row. True if the shortlist took it. */
+  boolean offer(Shortlist<T> own, int row, SearchRows<T> others, int other) {
+    T left = own.rows().payload(row);
+    T right = others.payload(other);
+    if (own.cutoffs().isSatisfied(row) || !referee.admits(left, right)) {
+      return false;
+    }
+    Double score = score(own.rows().embeddings(), row, others.embeddings(), other);
+    boolean dropsNulls = ranking.nulls() == Ranking.Nulls.DROPPED;
+    if ((score == null && dropsNulls) || !referee.accepts(left, right, score)) {
+      return false;
+    }
+    if (!ranking.isLimited() || ranking.ties() == Ranking.Ties.TOTAL) {
+      return own.offer(row, right, others.number(other), score, 0);
+    }
+    Double value = referee.value(left, right, score);
+    return (value != null || !dropsNulls)
+        && own.offer(row, right, others.number(other), score, ranking.position(value));
+  }
+
+  /** The pair the other way round, unless it is a row with itself. */
+  @SuppressWarnings("ReferenceEquality")
+  boolean offerMirrored(Shortlist<T> lefts, int left, Shortlist<T> mirror, int right) {
+    return (mirror != lefts || left != right) && offer(mirror, right, lefts.rows(), left);
+  }
+
+  /** One way only if {@code mirror} is null. */
+  void offerBothWays(
+      Shortlist<T> lefts, int left, SearchRows<T> rights, Shortlist<T> mirror, int right) {
+    offer(lefts, left, rights, right);
+    if (mirror != null) {
+      offerMirrored(lefts, left, mirror, right);
+    }
+  }
+
+  private Double score(EmbeddingBlock lefts, int left, EmbeddingBlock rights, int right) {
+    if (lefts.isNull(left) || rights.isNull(right)) {
+      return null;
+    }
+    lefts.raiseIfFailed(left);
+    rights.raiseIfFailed(right);
+    tally.exactPairs++;
+    return scorer.score(lefts, left, rights, right);
+  }
+}

@@ -1,0 +1,63 @@
+package io.arraylane.search;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+/** Random formulas, run forwards in FLOAT and then backwards. */
+class FormulaTest {
+  @Test
+  void aScoreIsNeverRuledOutOfReachingItsOwnValue() {
+    Random random = new Random(1);
+    int tight = 0;
+    for (int round = 0; round < 50_000; round++) {
+      float score = (float) (random.nextGaussian() * Math.pow(10, random.nextInt(7) - 3));
+      double[] left = {(float) random.nextDouble(3)};
+      double[] right = {(float) random.nextDouble(3)};
+      List<Formula.Step> steps = new ArrayList<>();
+      float value = score;
+      for (int count = 1 + random.nextInt(4); count > 0; count--) {
+        Formula.Source side = random.nextBoolean() ? Formula.Source.LEFT : Formula.Source.RIGHT;
+        float term = (float) (side == Formula.Source.LEFT ? left : right)[0];
+        float constant = (float) random.nextGaussian();
+        int kind = random.nextInt(value > 0 ? 8 : 6);
+        steps.add(
+            switch (kind) {
+              case 0 -> Formula.Step.of(Formula.Kind.ADD, constant);
+              case 1 -> Formula.Step.of(Formula.Kind.MULTIPLY, constant);
+              case 2 -> Formula.Step.withTerm(Formula.Kind.ADD, side, 0);
+              case 3 -> Formula.Step.withTerm(Formula.Kind.MULTIPLY, side, 0);
+              case 4 -> Formula.Step.of(Formula.Kind.ROUND, 0.5);
+              case 5 -> Formula.Step.of(Formula.Kind.EXP, 0);
+              case 6 -> Formula.Step.of(Formula.Kind.LOG, 0);
+              default -> Formula.Step.of(Formula.Kind.POWER, constant);
+            });
+        double[] results = {
+          value + constant,
+          value * constant,
+          value + term,
+          value * term,
+          Math.rint(value),
+          Math.exp(value),
+          Math.log(value),
+          Math.pow(value, constant)
+        };
+        value = (float) results[kind];
+      }
+      Formula formula = new Formula(steps);
+      double width = random.nextInt(2);
+      double[] lows = {right[0] * (1 - width * random.nextDouble())};
+      double[] highs = {right[0] + width};
+      boolean atLeast = random.nextBoolean();
+      double needed = formula.neededScore(value, atLeast, left, lows, highs);
+      assertThat(atLeast == formula.rises() ? score < needed : score > needed)
+          .as("%s of %s is %s, but needs %s", formula, score, value, needed)
+          .isFalse();
+      tight += Math.abs(needed - score) < 0.01 * Math.abs(score) ? 1 : 0;
+    }
+    assertThat(tight).as("bounds that are of use").isGreaterThan(15_000);
+  }
+}

@@ -1,0 +1,84 @@
+package io.arraylane.join;
+
+import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Shelf;
+import io.arraylane.search.Shuffling;
+import java.io.Serializable;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.spark.rdd.RDD;
+
+/** Sends the winning pairs to where their right payloads are, and attaches those. */
+final class Attach {
+  private interface Source extends Serializable {
+    Iterator<PayloadChunk.Entry> open(Block block);
+  }
+
+  private Attach() {}
+
+  static RDD<Pair> fromSide(JoinWork work, RDD<Pair> winners, StoredSide rights, int tasks) {
+    return attach(
+        work,
+        winners,
+        rights.shelf(),
+        Block.evenly(rights.buckets(), Math.min(tasks, rights.buckets())),
+        rights.buckets(),
+        block -> PayloadChunk.entries(block.open(rights.shelf()), rights.side()));
+  }
+
+  /** From the payloads that the search sent ahead, into the buckets from {@code first} on. */
+  static RDD<Pair> sentAhead(JoinWork work, RDD<Pair> winners, Shelf sent, int first) {
+    int buckets = sent.buckets() - first;
+    return attach(
+        work,
+        winners,
+        sent,
+        Block.evenly(buckets, buckets),
+        buckets,
+        block ->
+            Partitions.each(
+                Pair.read(sent.open(first + block.from(), first + block.to()), work.layout()),
+                pair -> new PayloadChunk.Entry(pair.rightNumber(), pair.right())));
+  }
+
+  private static RDD<Pair> attach(
+      JoinWork work,
+      RDD<Pair> winners,
+      Shelf shelf,
+      List<Block> blocks,
+      int buckets,
+      Source payloads) {
+    Shelf waiting =
+        Pair.shelve(
+            winners,
+            buckets,
+            (left, right) ->
+                right == Pair.NONE
+                    ? Shuffling.part(left, buckets)
+                    : Numbering.bucket(right, buckets));
+    return Shelf.tasks(
+        blocks.size(),
+        List.of(waiting, shelf),
+        Pair.class,
+        task -> {
+          Block block = blocks.get(task);
+          Supplier<Iterator<Pair>> pairs = () -> Pair.read(block.open(waiting), work.layout());
+          Iterator<Pair> matched =
+              Partitions.flatten(
+                  PayloadChunk.of(payloads.open(block), work.budget(), 0),
+                  chunk -> attach(pairs.get(), chunk));
+          return work.search().outer()
+              ? Partitions.concat(
+                  matched,
+                  () -> Partitions.filter(pairs.get(), pair -> pair.rightNumber() == Pair.NONE))
+              : matched;
+        });
+  }
+
+  private static Iterator<Pair> attach(Iterator<Pair> pairs, PayloadChunk chunk) {
+    return Partitions.each(
+        Partitions.filter(pairs, pair -> chunk.index.find(pair.rightNumber()) >= 0),
+        pair -> pair.withRight(chunk.payloads.get(chunk.index.find(pair.rightNumber()))));
+  }
+}

@@ -1,0 +1,88 @@
+package io.arraylane.join;
+
+import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Shelf;
+import io.arraylane.search.Meeting;
+import io.arraylane.search.Ranking;
+import io.arraylane.search.SearchRows;
+import io.arraylane.search.Shuffling;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.rdd.RDD;
+
+/**
+ * A self-join that scores each pair once. The blocks stand in a ring, and each meets itself and
+ * those up to half way round, finding pairs for both. Where pairs are ranked, this goes in rounds
+ * that each reach twice as far, and each starts from the cutoffs of those before. A round then
+ * finds only about k better pairs for a row, however many blocks there are.
+ */
+record Ring(JoinWork work, StoredSide rows, List<Block> blocks) implements Serializable {
+  RDD<Pair> pairs() {
+    int farthest = blocks.size() / 2;
+    if (!work.isMerged()) {
+      return round(0, farthest, List.of());
+    }
+    boolean inRounds = work.ranking().isLimited() && work.ranking().ties() != Ranking.Ties.TOTAL;
+    int buckets = rows.buckets();
+    List<Shelf> found = new ArrayList<>();
+    for (int from = 0; from <= farthest; ) {
+      int to = inRounds ? Math.min(farthest, Math.max(from, 2 * from - 1)) : farthest;
+      found.add(
+          Pair.shelve(
+              round(from, to, List.copyOf(found)),
+              buckets,
+              (left, right) -> Numbering.bucket(left, buckets)));
+      from = to + 1;
+    }
+    return Merge.of(work, rows, blocks, List.copyOf(found));
+  }
+
+  /** Each block meets those that are {@code from} to {@code to} places further on. */
+  private RDD<Pair> round(int from, int to, List<Shelf> earlier) {
+    List<Shelf> shelves = new ArrayList<>(earlier);
+    shelves.add(rows.shelf());
+    return Shelf.tasks(
+        blocks.size(),
+        shelves,
+        Pair.class,
+        own ->
+            JoinTask.search(
+                work,
+                List.of(load(own, earlier)).iterator(),
+                lefts ->
+                    Partitions.each(
+                        IntStream.rangeClosed(from, to).iterator(),
+                        distance -> visit(lefts, own, distance, earlier))));
+  }
+
+  private Seekers load(int block, List<Shelf> earlier) {
+    return work.whole(blocks.get(block).open(rows.shelf()))
+        .knowing(Merge.read(work, blocks.get(block), earlier));
+  }
+
+  private Visit visit(Seekers lefts, int own, int distance, List<Shelf> earlier) {
+    if (distance == 0) {
+      return Visit.among(lefts);
+    }
+    int other = (own + distance) % blocks.size();
+    Seekers rights = load(other, earlier);
+    Meeting all = Meeting.ofAll(lefts.block().rows.count(), rights.block().rows.count());
+    if (2 * distance == blocks.size()) {
+      // Opposite blocks each reach the other, so their tasks share the rows of the first.
+      all =
+          own < other
+              ? new Meeting(half(lefts, 0), all.rights())
+              : new Meeting(all.lefts(), half(rights, 1));
+    }
+    return new Visit(rights.block(), List.of(all).iterator(), rights.found());
+  }
+
+  private static int[] half(Seekers block, int which) {
+    SearchRows<Payload> rows = block.block().rows;
+    return IntStream.range(0, rows.count())
+        .filter(row -> Shuffling.part(rows.number(row), 2) == which)
+        .toArray();
+  }
+}
