@@ -41,3 +41,6 @@ SELECT a.c, b.c FROM t a JOIN t b ON array_max(list_transform(a.v, x -> x * 10))
 -- Variables of different lambdas are never taken for one another.
 SELECT list_transform(array(c), x -> list_transform(array(1), y -> list_transform(array(2), z -> x + z))), list_transform(array(c), x -> list_transform(array(1), y -> list_transform(array(2), z -> y + z))) FROM t WHERE c = 100;
 --> [[[102]]] | [[[3]]]
+-- Spark runs equal subqueries once, and each lambda still sees the value.
+SELECT list_transform(v, x -> x + m), list_transform(v, x -> IF(x > 10, m, 0)) FROM (SELECT v, c, (SELECT max(c) FROM t WHERE c <= 200) AS m FROM t) WHERE c = 100 AND array_max(list_transform(v, x -> x * m)) > 0;
+--> [210, 220] | [0, 200]

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.holdenkarau.spark.testing.JavaDataFrameSuiteBase;
 import io.arraylane.batch.ValueCopier;
 import io.arraylane.config.Settings;
+import io.arraylane.eval.Workspace;
 import io.arraylane.function.FunctionCatalogue;
 import io.arraylane.function.FunctionDefinition;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.lowering.BatchProgram;
 import io.arraylane.testing.Plans;
 import io.arraylane.testing.TestSpark;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.Selection;
 import io.arraylane.vector.ValueVector;
 import java.util.List;
@@ -113,7 +115,9 @@ class ColumnKindsTest {
     BatchProgram program =
         new BatchProgram(norm.build(List.of(new BoundReference(0, FLOATS, true))), Kernels.FASTEST);
     ValueVector result =
-        program.evaluate(new ColumnarBatch(new ColumnVector[] {column}, 3), Selection.range(0, 3));
+        program
+            .start(new Workspace(new Scratch(), () -> {}))
+            .evaluate(new ColumnarBatch(new ColumnVector[] {column}, 3), Selection.range(0, 3));
     return IntStream.range(0, 3).mapToObj(row -> ValueCopier.toSpark(result, row)).toList();
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arraylane.batch.ValueCopier;
 import io.arraylane.config.Settings;
+import io.arraylane.eval.Workspace;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.lowering.BatchProgram;
@@ -11,6 +12,7 @@ import io.arraylane.lowering.Lowering;
 import io.arraylane.lowering.RowPlacement;
 import io.arraylane.testing.Plans;
 import io.arraylane.testing.TestSpark;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.Selection;
 import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueVector;
@@ -24,6 +26,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.SerializationUtils;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -99,6 +102,8 @@ class LambdaPropertyTest {
         OnHeapColumnVector.allocateColumns(rows.size(), table.schema());
     rows.forEach(row -> new RowToColumnConverter(table.schema()).convert(row, columns));
     ColumnarBatch batch = new ColumnarBatch(columns, rows.size());
+    // Shared, so that each body finds the leftovers of the others in its memory.
+    Scratch scratch = new Scratch();
     int failures = 0;
     for (int i = 0; i < BODIES; i++) {
       String sql = lambda();
@@ -109,8 +114,11 @@ class LambdaPropertyTest {
       assertThat(((Lowering.Lowered) lowering).inputs())
           .as(sql)
           .allMatch(BoundReference.class::isInstance);
+      scratch.release(0);
       ValueVector results =
-          new BatchProgram(ours, Kernels.FASTEST).evaluate(batch, Selection.range(0, rows.size()));
+          SerializationUtils.clone(new BatchProgram(ours, Kernels.FASTEST))
+              .start(new Workspace(scratch, () -> {}))
+              .evaluate(batch, Selection.range(0, rows.size()));
       Expression byRow = RowPlacement.inside(ours, Kernels.FASTEST);
       assertThat(byRow.toString()).startsWith("vectorized(");
       for (int row = 0; row < rows.size(); row++) {

@@ -6,6 +6,7 @@ import io.arraylane.type.Primitives;
 import io.arraylane.vector.Buffer;
 import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.Validity;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
@@ -19,13 +20,14 @@ import org.apache.spark.unsafe.Platform;
 
 /**
  * Reads the numbers or booleans of one Spark array at a time: in place where they lie in a Java
- * array, else into reused scratch. Decimals are read as DOUBLE. Not for use by two threads.
+ * array, else as a copy. Decimals are read as DOUBLE. Not for use by two threads.
  */
 public final class ElementReader {
   private final Primitive type;
   private final DecimalType decimal;
-  private final Buffer scratch = new Buffer();
-  private final Buffer stateScratch = new Buffer();
+  private final ColumnView inPlace;
+  private final Buffer ownValues = new Buffer();
+  private final Buffer ownStates = new Buffer();
 
   // The array last read, in fields so that reading allocates nothing.
   private Object values;
@@ -35,10 +37,17 @@ public final class ElementReader {
   public ElementReader(DataType elementType) {
     type = Primitives.of(elementType).orElse(Primitive.DOUBLE);
     decimal = elementType instanceof DecimalType each ? each : null;
+    inPlace = new ColumnView(type);
   }
 
   public void readInto(ArrayData array, EmbeddingSlot slot) {
-    locate(array);
+    readInto(array, slot, null);
+  }
+
+  /** A copy is borrowed from {@code lender}. If that is null, it lasts until the next read. */
+  public void readInto(ArrayData array, EmbeddingSlot slot, Scratch lender) {
+    locate(array, lender);
+    slot.borrowFrom(lender);
     if (hasNull) {
       slot.loadWithNull(array.numElements());
     } else {
@@ -48,11 +57,16 @@ public final class ElementReader {
 
   /** Valid until the next read, and for no longer than {@code array} is. */
   public FlatVector read(ArrayData array) {
-    locate(array);
+    return read(array, null);
+  }
+
+  /** A copy is borrowed from {@code lender}. If that is null, it lasts until the next read. */
+  public FlatVector read(ArrayData array, Scratch lender) {
+    locate(array, lender);
     int size = array.numElements();
     Validity validity = Validity.ALL_VALID;
     if (hasNull) {
-      byte[] states = stateScratch.bytes(size);
+      byte[] states = (byte[]) ownStates.reserveOrBorrow(Primitive.BYTE, size, lender);
       for (int i = 0; i < size; i++) {
         states[i] = array.isNullAt(i) ? Validity.NULL : Validity.VALID;
       }
@@ -61,27 +75,29 @@ public final class ElementReader {
     return new FlatVector(type, values, from, size, validity);
   }
 
-  private void locate(ArrayData array) {
+  private void locate(ArrayData array, Scratch lender) {
     int size = array.numElements();
     if (decimal == null && array instanceof UnsafeArrayData unsafe) {
       long header = UnsafeArrayData.calculateHeaderPortionInBytes(size);
       Object base = unsafe.getBaseObject();
+      // The header is the length, then a bit for each element that is set if it is NULL.
       long nullBits = 0;
       for (long at = Long.BYTES; at < header; at += Long.BYTES) {
         nullBits |= Platform.getLong(base, unsafe.getBaseOffset() + at);
       }
       hasNull = nullBits != 0;
-      copyMemory(base, unsafe.getBaseOffset() + header, size);
-    } else if (decimal != null || !(array instanceof ColumnarArray each && locateInColumn(each))) {
-      copyEach(array, size);
+      copyMemory(base, unsafe.getBaseOffset() + header, size, lender);
+    } else if (decimal != null
+        || !(array instanceof ColumnarArray each && locateInColumn(each, lender))) {
+      copyEach(array, size, lender);
     }
   }
 
-  private boolean locateInColumn(ColumnarArray array) {
+  private boolean locateInColumn(ColumnarArray array, Scratch lender) {
     ColumnVector column = HeapArrays.elements(array);
     int start = HeapArrays.start(array);
     int size = array.numElements();
-    if (column instanceof CoreBacked core && core.vector() instanceof FlatVector flat) {
+    if (inPlace.of(column) instanceof FlatVector flat) {
       values = flat.values();
       from = flat.offset() + start;
       hasNull = !flat.validity().isValid(start, size);
@@ -92,27 +108,24 @@ public final class ElementReader {
       for (int i = 0; column.hasNull() && !hasNull && i < size; i++) {
         hasNull = column.isNullAt(start + i);
       }
-      copyMemory(null, offHeap.valuesNativeAddress() + (long) start * type.bytes(), size);
+      copyMemory(null, offHeap.valuesNativeAddress() + (long) start * type.bytes(), size, lender);
       return true;
     }
-    values = HeapArrays.values(column, type);
-    if (values == null) {
-      return false;
-    }
-    from = start;
-    hasNull = column.hasNull() && !Validity.of(HeapArrays.nulls(column)).isValid(start, size);
-    return true;
+    return false;
   }
 
-  private void copyMemory(Object base, long address, int size) {
-    values = scratch.reserve(type, size);
+  private void reserve(int size, Scratch lender) {
+    values = ownValues.reserveOrBorrow(type, size, lender);
     from = 0;
+  }
+
+  private void copyMemory(Object base, long address, int size, Scratch lender) {
+    reserve(size, lender);
     Platform.copyMemory(base, address, values, arrayBase(type), (long) size * type.bytes());
   }
 
-  private void copyEach(ArrayData array, int size) {
-    values = scratch.reserve(type, size);
-    from = 0;
+  private void copyEach(ArrayData array, int size, Scratch lender) {
+    reserve(size, lender);
     hasNull = false;
     for (int i = 0; i < size; i++) {
       if (array.isNullAt(i)) {

@@ -126,7 +126,7 @@ record EmbeddingFunction(EmbeddingOperation operation, Primitive precision, int 
   @Override
   public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
     return BatchForm.kernel(
-        () -> new EmbeddingBatchFunction(newCalculator(kernels)),
+        () -> new EmbeddingBatchFunction(operation, precision, requiredSize, kernels),
         call.childList().stream().map(EmbeddingFunction::withoutDecimals).toList());
   }
 

@@ -3,6 +3,7 @@ package io.arraylane.function;
 import io.arraylane.function.metric.EmbeddingCalculator;
 import io.arraylane.function.metric.EmbeddingSlot;
 import io.arraylane.vector.Primitive;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.Validity;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -32,9 +33,9 @@ final class EmbeddingRowKernel implements RowKernel {
       constant = source instanceof Literal || source instanceof ScalarSubquery;
     }
 
-    void load(Object array) {
+    void load(Object array, Scratch scratch) {
       if (!loaded) {
-        reader.readInto((ArrayData) array, slot);
+        reader.readInto((ArrayData) array, slot, constant ? null : scratch);
         loaded = constant;
       }
     }
@@ -52,21 +53,44 @@ final class EmbeddingRowKernel implements RowKernel {
   // Kept small, so that the JIT can inline it and allocate neither the array nor the boxed result.
   @Override
   public Object compute(Object[] arguments) {
-    if (!calculate(arguments[0], arguments[arguments.length - 1])) {
+    if (returnsVector) {
+      return embedding(arguments[0], arguments[arguments.length - 1]);
+    } else if (!hasNumber(arguments[0], arguments[arguments.length - 1])) {
       return null;
-    } else if (returnsVector) {
-      return ElementReader.toUnsafeArray(calculator.vector());
     } else if (function.precision() == Primitive.FLOAT) {
       return (float) calculator.scalar();
     }
     return calculator.scalar();
   }
 
+  private boolean hasNumber(Object first, Object second) {
+    Scratch scratch = Scratch.ofThread();
+    int mark = scratch.mark();
+    try {
+      return calculate(first, second, scratch);
+    } finally {
+      scratch.release(mark);
+    }
+  }
+
+  private ArrayData embedding(Object first, Object second) {
+    Scratch scratch = Scratch.ofThread();
+    int mark = scratch.mark();
+    try {
+      calculator.borrowResultFrom(scratch);
+      return calculate(first, second, scratch)
+          ? ElementReader.toUnsafeArray(calculator.vector())
+          : null;
+    } finally {
+      scratch.release(mark);
+    }
+  }
+
   /** Whether the result is other than NULL. */
-  private boolean calculate(Object first, Object second) {
-    left.load(first);
+  private boolean calculate(Object first, Object second, Scratch scratch) {
+    left.load(first, scratch);
     if (right != null) {
-      right.load(second);
+      right.load(second, scratch);
     }
     byte state = calculator.calculate();
     if (state == Validity.FAILED) {

@@ -2,20 +2,33 @@ package io.arraylane.eval;
 
 import io.arraylane.vector.ValueType;
 import io.arraylane.vector.ValueVector;
-import java.util.function.Supplier;
+import java.io.Serializable;
 
-/** A function of no arguments. Its one row is made when first needed, and only once. */
+/** A function of no arguments. Its one row is made when first needed, and then kept. */
 public final class ConstantValue extends BatchFunction {
-  private final Supplier<ValueVector> source;
-  private ValueVector value;
+  private static final long serialVersionUID = 1L;
 
-  public ConstantValue(ValueType type, Supplier<ValueVector> source) {
+  /** Makes the row, in memory of its own. */
+  public interface Source extends Serializable {
+    ValueVector get();
+  }
+
+  private final Source source;
+  private transient volatile ValueVector value;
+
+  public ConstantValue(ValueType type, Source source) {
     super(type);
     this.source = source;
   }
 
   @Override
-  protected ValueVector compute(int rows, ValueVector[] arguments) {
+  protected ValueVector compute(int rows, ValueVector[] arguments, Workspace workspace) {
+    ValueVector made = value;
+    return made == null ? make() : made;
+  }
+
+  // The source need not be safe for two threads.
+  private synchronized ValueVector make() {
     if (value == null) {
       value = source.get();
     }

@@ -1,19 +1,18 @@
 package io.arraylane.eval;
 
-import io.arraylane.vector.Buffer;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.ValueVector;
 import java.util.Arrays;
 
 /**
- * Reads one flat or constant argument as longs or doubles from index 0, so that a function needs a
- * loop for two types, not seven. Each call may overwrite what the last returned.
+ * Copies a flat or constant argument into borrowed longs or doubles, from index 0, so that a
+ * function needs a loop for two types, not seven. The function may overwrite the copy.
  */
 public final class Operand {
-  private final Buffer longs = new Buffer();
-  private final Buffer doubles = new Buffer();
+  private Operand() {}
 
   /** The flat vector itself, or the one row of a constant. */
   public static FlatVector flat(ValueVector vector) {
@@ -21,10 +20,10 @@ public final class Operand {
   }
 
   /** For BOOLEAN and the integer types. */
-  public long[] longs(ValueVector vector) {
+  public static long[] longs(ValueVector vector, Scratch scratch) {
     int rows = vector.rows();
     FlatVector flat = flat(vector);
-    long[] out = longs.longs(rows);
+    long[] out = scratch.longs(rows);
     int from = flat.offset();
     if (vector instanceof ConstantVector) {
       Arrays.fill(out, 0, rows, flat.longAt(0));
@@ -46,10 +45,10 @@ public final class Operand {
     return out;
   }
 
-  public double[] doubles(ValueVector vector) {
+  public static double[] doubles(ValueVector vector, Scratch scratch) {
     int rows = vector.rows();
     FlatVector flat = flat(vector);
-    double[] out = doubles.doubles(rows);
+    double[] out = scratch.doubles(rows);
     if (vector instanceof ConstantVector) {
       Arrays.fill(out, 0, rows, flat.doubleAt(0));
     } else {
@@ -59,12 +58,12 @@ public final class Operand {
   }
 
   /** For moving values of any type: integers as they are, and the raw bits of the rest. */
-  public long[] bits(ValueVector vector) {
+  public static long[] bits(ValueVector vector, Scratch scratch) {
     FlatVector flat = flat(vector);
     if (!flat.type().isFloating()) {
-      return longs(vector);
+      return longs(vector, scratch);
     }
-    long[] out = longs.longs(vector.rows());
+    long[] out = scratch.longs(vector.rows());
     int from = flat.offset();
     int count = flat.rows();
     if (flat.values() instanceof float[] values) {
@@ -82,36 +81,32 @@ public final class Operand {
     return out;
   }
 
-  /** The array that {@link #longs} would return, with unspecified contents. */
-  public long[] scratch(int rows) {
-    return longs.longs(rows);
-  }
-
-  /** Longs that compare as SQL compares the values: NaN is equal and highest, and zeros are one. */
-  public long[] sortKeys(ValueVector vector) {
+  /** Longs in SQL's order of the values: NaN equals NaN and is highest, and -0.0 equals 0.0. */
+  public static long[] sortKeys(ValueVector vector, Scratch scratch) {
     if (!flat(vector).type().isFloating()) {
-      return longs(vector);
+      return longs(vector, scratch);
     }
     int rows = vector.rows();
-    long[] out = longs.longs(rows);
+    long[] out = scratch.longs(rows);
     if (vector instanceof ConstantVector) {
       Arrays.fill(out, 0, rows, sortKey(flat(vector).doubleAt(0)));
       return out;
     }
-    double[] values = doubles(vector);
+    double[] values = doubles(vector, scratch);
     for (int i = 0; i < rows; i++) {
       out[i] = sortKey(values[i]);
     }
     return out;
   }
 
-  /** 1 or 0, without a branch. The second term undoes an overflow of the difference. */
+  /** 1 if {@code a < b}, else 0: the sign of the difference, corrected for overflow. No branch. */
   public static int isLess(long a, long b) {
     long difference = a - b;
     return (int) ((difference ^ ((a ^ b) & (difference ^ a))) >>> 63);
   }
 
   private static long sortKey(double value) {
+    // Adding 0.0 turns -0.0 into 0.0. Flipping a negative number's other bits reverses their order.
     long bits = Double.doubleToLongBits(value + 0.0);
     return bits ^ (bits >> 63 >>> 1);
   }

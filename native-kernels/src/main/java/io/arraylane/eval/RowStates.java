@@ -5,21 +5,43 @@ import static io.arraylane.vector.Validity.VALID;
 import io.arraylane.vector.Buffer;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FlatVector;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.SequenceVector;
 import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueVector;
 import java.util.Arrays;
 
 /**
- * The validity of a result while it is computed. A row's first NULL or failure stands, as in Spark,
- * where an operand is not evaluated once an earlier one is NULL. Costs nothing while all is valid.
+ * The validity of a result while it is computed. A row keeps the first NULL or failure that it is
+ * given, because Spark evaluates no further operand once one is NULL. No state is written while
+ * every row is valid.
  */
 public final class RowStates {
-  private final Buffer buffer = new Buffer();
+  private Buffer buffer;
   private byte[] states;
   private int rows;
 
-  /** A cheap check. False does not prove that any row is invalid. */
+  /** The states of a result that is NULL or failed wherever an operand is. */
+  public static RowStates of(int rows, Scratch scratch, ValueVector... operands) {
+    RowStates states = new RowStates();
+    states.begin(rows, scratch);
+    for (ValueVector operand : operands) {
+      states.inherit(operand);
+    }
+    return states;
+  }
+
+  /** The same, for a function that marks no row itself. Allocates nothing if all are valid. */
+  public static Validity inherited(int rows, Scratch scratch, ValueVector[] operands) {
+    for (ValueVector operand : operands) {
+      if (!isAllValid(operand)) {
+        return of(rows, scratch, operands).validity();
+      }
+    }
+    return Validity.ALL_VALID;
+  }
+
+  /** A cheap check, which may be false although every row is valid. */
   public static boolean isAllValid(ValueVector vector) {
     return vector instanceof ConstantVector
         ? vector.state(0) == VALID
@@ -39,15 +61,18 @@ public final class RowStates {
         : ((SequenceVector) vector).validity();
   }
 
-  /** Starts a result that is NULL or failed wherever an operand is. */
-  public void begin(int count, ValueVector... operands) {
+  /** Starts a result in which every row is valid. */
+  public void begin(int count, Scratch scratch) {
     rows = count;
     states = null;
-    for (ValueVector operand : operands) {
-      inherit(operand);
-    }
+    buffer = scratch.buffer();
   }
 
+  public int rows() {
+    return rows;
+  }
+
+  /** Marks each row in which the operand is NULL or failed. */
   public void inherit(ValueVector operand) {
     if (isAllValid(operand)) {
       return;

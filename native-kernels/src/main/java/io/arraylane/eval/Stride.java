@@ -17,6 +17,7 @@ public final class Stride {
     return rows;
   }
 
+  /** {@code attempted} rows ended in an {@link OversizedBatch}. */
   public void wasTooMany(int attempted) {
     rows = Math.max(1, attempted / 2);
     successes = 0;

@@ -2,22 +2,16 @@ package io.arraylane.vector;
 
 import java.util.Arrays;
 
-/**
- * Picks rows of a vector. Lists become views, so their elements are never copied. A result lasts
- * until the next call.
- */
+/** Picks rows of a vector. Lists become views, so their elements are never copied. */
 public final class Gather {
-  /** A negative position stands for a row in the state that is its negation. */
+  /** Position {@code -s} gives a row in state s of {@link Validity}, and this one a NULL. */
   public static final int NULL_POSITION = -Validity.NULL;
 
-  private final Buffer positionScratch = new Buffer();
-  private final Buffer values = new Buffer();
-  private final Buffer sizes = new Buffer();
-  private final Buffer states = new Buffer();
+  private Gather() {}
 
-  public ValueVector take(ValueVector source, PiecewiseSequence sequence) {
+  public static ValueVector take(ValueVector source, PiecewiseSequence sequence, Scratch scratch) {
     if (!sequence.isUnbroken()) {
-      return take(source, sequence.writeTo(positionScratch), sequence.count());
+      return take(source, sequence.toArray(scratch), sequence.count(), scratch);
     }
     int first = sequence.starts()[0];
     return sequence.step() == 0
@@ -25,47 +19,47 @@ public final class Gather {
         : source.slice(first, sequence.count());
   }
 
-  public ValueVector take(ValueVector source, Selection selection) {
+  public static ValueVector take(ValueVector source, Selection selection, Scratch scratch) {
     if (selection.isRange() || source instanceof ConstantVector) {
       return source.slice(selection.isRange() ? selection.position(0) : 0, selection.count());
     }
-    int[] positions = positionScratch.ints(selection.count());
+    int[] positions = scratch.ints(selection.count());
     for (int i = 0; i < selection.count(); i++) {
       positions[i] = selection.position(i);
     }
-    return take(source, positions, selection.count());
+    return take(source, positions, selection.count(), scratch);
   }
 
   /** The same rows in a layout other than constant. */
-  public ValueVector expand(ValueVector source) {
+  public static ValueVector expand(ValueVector source, Scratch scratch) {
     if (!(source instanceof ConstantVector constant)) {
       return source;
     }
-    int[] positions = positionScratch.ints(source.rows());
+    int[] positions = scratch.ints(source.rows());
     Arrays.fill(positions, 0, source.rows(), 0);
-    return take(constant.value(), positions, source.rows());
+    return take(constant.value(), positions, source.rows(), scratch);
   }
 
   /** May overwrite {@code positions}. */
-  public ValueVector take(ValueVector source, int[] positions, int count) {
+  public static ValueVector take(ValueVector source, int[] positions, int count, Scratch scratch) {
     if (source instanceof ConstantVector constant) {
       for (int i = 0; i < count; i++) {
         positions[i] = Math.min(positions[i], 0);
       }
-      return take(constant.value(), positions, count);
+      return take(constant.value(), positions, count, scratch);
     }
     if (source instanceof FlatVector flat) {
-      Validity validity = takeStates(flat.validity(), positions, count);
-      Object out = values.reserve(flat.type(), count);
+      Validity validity = takeStates(flat.validity(), positions, count, scratch);
+      Object out = scratch.array(flat.type(), count);
       if (flat.rows() > 0) {
         takeValues(flat.values(), flat.offset(), positions, out, count);
       }
       return new FlatVector(flat.type(), out, 0, count, validity);
     }
     SequenceVector lists = (SequenceVector) source;
-    Validity validity = takeStates(lists.validity(), positions, count);
-    int[] viewStarts = values.ints(count);
-    int[] viewSizes = sizes.ints(count);
+    Validity validity = takeStates(lists.validity(), positions, count, scratch);
+    int[] viewStarts = scratch.ints(count);
+    int[] viewSizes = scratch.ints(count);
     for (int i = 0; i < count; i++) {
       if (validity.isValid(i)) {
         viewStarts[i] = lists.start(positions[i]);
@@ -76,7 +70,7 @@ public final class Gather {
   }
 
   /** Also turns each negative position into 0, which is safe to read. */
-  private Validity takeStates(Validity source, int[] positions, int count) {
+  private static Validity takeStates(Validity source, int[] positions, int count, Scratch scratch) {
     int signs = 0;
     for (int i = 0; i < count; i++) {
       signs |= positions[i];
@@ -84,7 +78,7 @@ public final class Gather {
     if (signs >= 0 && source.isAllValid()) {
       return Validity.ALL_VALID;
     }
-    byte[] out = states.bytes(count);
+    byte[] out = scratch.bytes(count);
     int seen = 0;
     for (int i = 0; i < count; i++) {
       out[i] = positions[i] < 0 ? (byte) -positions[i] : source.state(positions[i]);

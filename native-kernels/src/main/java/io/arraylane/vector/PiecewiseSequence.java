@@ -1,10 +1,15 @@
 package io.arraylane.vector;
 
 /**
- * Positions that are not written out: piece p is {@code lengths[p]} positions from {@code
- * starts[p]}, {@code step} apart. With sizes [2, 3], starts [0, 2] and step 0 give the parent
- * indices [0, 0, 2, 2, 2]; starts [0, 0] and step 1 give the local indices [0, 1, 0, 1, 2]. A piece
- * that starts at {@link Gather#NULL_POSITION} is that position throughout.
+ * A compact list of positions. Piece p stands for {@code lengths[p]} positions that begin at {@code
+ * starts[p]} and lie {@code step} apart. With lengths [2, 3]:
+ *
+ * <ul>
+ *   <li>starts [0, 2] and step 0 give [0, 0, 2, 2, 2], the row that owns each element;
+ *   <li>starts [0, 0] and step 1 give [0, 1, 0, 1, 2], each element's index in its list.
+ * </ul>
+ *
+ * A piece that starts at {@link Gather#NULL_POSITION} repeats that position.
  */
 @SuppressWarnings("ArrayRecordComponent") // A view of borrowed memory, never compared.
 public record PiecewiseSequence(int[] starts, int[] lengths, int pieces, int step, int count) {
@@ -18,8 +23,8 @@ public record PiecewiseSequence(int[] starts, int[] lengths, int pieces, int ste
     return pieces > 0 && starts[0] >= 0;
   }
 
-  public int[] writeTo(Buffer buffer) {
-    int[] positions = buffer.ints(count);
+  public int[] toArray(Scratch scratch) {
+    int[] positions = scratch.ints(count);
     int at = 0;
     for (int piece = 0; piece < pieces; piece++) {
       int position = starts[piece];

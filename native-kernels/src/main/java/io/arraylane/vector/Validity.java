@@ -31,7 +31,7 @@ public final class Validity {
     return new Validity(states, 0);
   }
 
-  /** A cheap check. False does not prove that any row is invalid. */
+  /** A cheap check, which may be false although every row is valid. */
   public boolean isAllValid() {
     return states == null;
   }
@@ -68,6 +68,11 @@ public final class Validity {
       seen |= states[i];
     }
     return (seen & FAILED) != 0;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Arrays are told apart by identity.
+  boolean liesIn(Object array) {
+    return states == array;
   }
 
   public Validity slice(int from) {

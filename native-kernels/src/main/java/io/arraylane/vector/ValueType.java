@@ -1,7 +1,9 @@
 package io.arraylane.vector;
 
+import java.io.Serializable;
+
 /** A primitive inside {@code depth} levels of list. */
-public record ValueType(Primitive leaf, int depth) {
+public record ValueType(Primitive leaf, int depth) implements Serializable {
   public static ValueType of(Primitive leaf) {
     return new ValueType(leaf, 0);
   }

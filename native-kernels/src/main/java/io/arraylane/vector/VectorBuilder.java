@@ -2,15 +2,15 @@ package io.arraylane.vector;
 
 import java.util.Arrays;
 
-/** Copies rows into a flat or list vector, in memory that {@link #clear} keeps for reuse. */
+/** Copies rows into a flat or list vector. Each vector starts with {@link #begin}. */
 public final class VectorBuilder {
   private final ValueType type;
   private final VectorBuilder elements;
-  // The values of a flat vector, or the offsets of a list.
-  private final Buffer data = new Buffer();
-  private final Buffer stateBuffer = new Buffer();
-  private final Gather constants = new Gather();
 
+  private Scratch scratch;
+  // The values of a flat vector, or the offsets of a list.
+  private Buffer data;
+  private Buffer stateBuffer;
   private int rows;
   private boolean tracksStates;
 
@@ -32,17 +32,26 @@ public final class VectorBuilder {
     return rows + (elements == null ? 0 : elements.totalRows());
   }
 
-  public void clear() {
+  /** Starts an empty vector in borrowed memory. It may outgrow {@code expectedRows}. */
+  public void begin(int expectedRows, Scratch lender) {
+    scratch = lender;
+    data = lender.buffer();
+    stateBuffer = lender.buffer();
     rows = 0;
     tracksStates = false;
-    if (elements != null) {
-      elements.clear();
+    if (elements == null) {
+      reserveValues(expectedRows);
+    } else {
+      data.ints(expectedRows + 1)[0] = 0;
+      elements.begin(0, lender);
     }
   }
 
   public void append(ValueVector source, int from, int count) {
     if (source instanceof ConstantVector) {
-      append(constants.expand(source.slice(from, count)), 0, count);
+      int mark = scratch.mark();
+      append(Gather.expand(source.slice(from, count), scratch), 0, count);
+      scratch.release(mark);
     } else if (source instanceof FlatVector flat) {
       System.arraycopy(flat.values(), flat.offset() + from, reserveValues(count), rows, count);
       if (tracksStates || !flat.validity().isValid(from, count)) {
@@ -70,7 +79,7 @@ public final class VectorBuilder {
     return data.grow(type.leaf(), Math.addExact(rows, count), rows);
   }
 
-  /** Adds rows in one state. A value that was not written is unspecified, and such a list empty. */
+  /** Adds rows in one state. Unless written first, a value is unspecified and a list is empty. */
   public void endRows(int count, byte state) {
     if (elements == null) {
       reserveValues(count);
@@ -92,8 +101,7 @@ public final class VectorBuilder {
   }
 
   private int[] reserveOffsets(int count) {
-    // Offset 0 is never written, so it stays 0.
-    return (int[]) data.grow(Primitive.INT, rows + count + 1, rows == 0 ? 0 : rows + 1);
+    return (int[]) data.grow(Primitive.INT, rows + count + 1, rows + 1);
   }
 
   private byte[] reserveStates(int count) {

@@ -1,13 +1,12 @@
 package io.arraylane.batch;
 
-import io.arraylane.function.CoreBacked;
-import io.arraylane.shim.HeapArrays;
+import io.arraylane.function.ColumnView;
 import io.arraylane.type.Primitives;
-import io.arraylane.vector.Buffer;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Gather;
 import io.arraylane.vector.ListViewVector;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.Selection;
 import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueType;
@@ -26,38 +25,38 @@ import org.apache.spark.sql.vectorized.ColumnarBatchRow;
 public final class ColumnReader {
   private final ValueType type;
   private final ValueCopier copier;
-  private final Gather gather = new Gather();
-  private final Buffer positionScratch = new Buffer();
-  private final Buffer startScratch = new Buffer();
-  private final Buffer sizeScratch = new Buffer();
-  private final Buffer stateScratch = new Buffer();
+  private final ColumnView inPlace;
+  private final Scratch scratch;
 
-  public ColumnReader(DataType type) {
+  public ColumnReader(DataType type, Scratch scratch) {
     this.type = Primitives.valueType(type).orElseThrow();
+    this.scratch = scratch;
     copier = new ValueCopier(type);
+    inPlace = new ColumnView(this.type.leaf());
   }
 
-  /** At least one row. Valid until the next call, and for no longer than the column is. */
+  /**
+   * Reads at least one row. The result lasts as long as both the column and the scratch's loans.
+   */
   public ValueVector read(ColumnVector column, Selection rows) {
     if (column instanceof SelectedColumn selected) {
       return read(selected.source, compose(selected.selection, rows));
-    } else if (column instanceof CoreBacked core) {
-      return gather.take(core.vector(), rows);
     } else if (column instanceof ConstantColumnVector) {
       return new ConstantVector(copy(column, rows.slice(0, 1)), rows.count());
     }
-    if (type.depth() == 0 && inPlace(column) instanceof FlatVector flat) {
-      return gather.take(flat, rows);
+    ValueVector whole = inPlace.of(column);
+    if (whole != null) {
+      return Gather.take(whole, rows, scratch);
     }
     if (type.depth() == 1
         && column instanceof OnHeapColumnVector lists
-        && inPlace(lists.arrayData()) instanceof FlatVector flat) {
+        && inPlace.of(lists.arrayData()) instanceof FlatVector flat) {
       return view(lists, flat, rows);
     }
     return copy(column, rows);
   }
 
-  /** About how large a row's list is. It never raises the error of a failed row. */
+  /** About how many bytes a row's list takes. It never raises the error of a failed row. */
   public static long bytesAt(ColumnVector column, int row) {
     if (column instanceof SelectedColumn selected) {
       return bytesAt(selected.source, selected.at(row));
@@ -74,33 +73,24 @@ public final class ColumnReader {
             : element.defaultSize());
   }
 
+  /** The rows of {@code outer} that {@code inner} picks. */
   private Selection compose(Selection outer, Selection inner) {
     if (inner.isRange()) {
       return outer.slice(inner.position(0), inner.count());
     }
-    int[] positions = positionScratch.ints(inner.count());
+    int[] positions = scratch.ints(inner.count());
     for (int i = 0; i < inner.count(); i++) {
       positions[i] = outer.position(inner.position(i));
     }
     return Selection.of(positions, inner.count());
   }
 
-  /** Null unless the values lie decoded in a Java array. */
-  private ValueVector inPlace(ColumnVector column) {
-    Object values = HeapArrays.values(column, type.leaf());
-    if (values == null) {
-      return null;
-    }
-    FlatVector flat = FlatVector.of(type.leaf(), values);
-    return column.hasNull() ? flat.withValidity(Validity.of(HeapArrays.nulls(column))) : flat;
-  }
-
-  // Spark's NULL and empty rows each own a child slot, so offsets need not be adjacent.
+  // Views, since Spark leaves a gap in the elements for each NULL or empty row.
   private ValueVector view(OnHeapColumnVector lists, FlatVector elements, Selection rows) {
     int count = rows.count();
-    int[] starts = startScratch.ints(count);
-    int[] sizes = sizeScratch.ints(count);
-    byte[] states = stateScratch.bytes(count);
+    int[] starts = scratch.ints(count);
+    int[] sizes = scratch.ints(count);
+    byte[] states = scratch.bytes(count);
     for (int i = 0; i < count; i++) {
       int row = rows.position(i);
       boolean isNull = lists.isNullAt(row);
@@ -119,7 +109,7 @@ public final class ColumnReader {
 
   private ValueVector copy(ColumnVector column, Selection rows) {
     ColumnarBatchRow row = new ColumnarBatchRow(new ColumnVector[] {column});
-    copier.clear();
+    copier.begin(rows.count(), scratch);
     for (int i = 0; i < rows.count(); i++) {
       row.rowId = rows.position(i);
       copier.add(row, 0);

@@ -23,7 +23,7 @@ public final class CoreColumn extends ColumnVector implements CoreBacked {
   private final CoreColumn elements;
   private final Object values;
   private final int offset;
-  // 0 for a constant, whose every row is row 0.
+  // Row r is row r * stride of the plain vector: 1, or 0 for a constant.
   private final int stride;
   // Spark asks whenever it copies a list, and the answer takes a scan.
   private Boolean hasNull;
@@ -143,7 +143,10 @@ public final class CoreColumn extends ColumnVector implements CoreBacked {
     return (double[]) copy(Primitive.DOUBLE, row, count);
   }
 
-  /** A NULL's slot stays zero: Spark moves these arrays into rows that it compares as bytes. */
+  /**
+   * A NULL's slot is left zero, because Spark copies the array into a row and compares rows as
+   * bytes.
+   */
   private Object copy(Primitive primitive, int row, int count) {
     Object copy = primitive.allocate(count);
     if (stride == 1 && validity.isValid(row, count)) {

@@ -51,7 +51,7 @@ public abstract class ForwardingColumn extends ColumnVector {
     this.source = source;
   }
 
-  /** A newer Spark has types with getters that this class lacks. */
+  /** False for a type of a newer Spark, whose getter this class does not forward. */
   public static boolean canForward(DataType type) {
     if (type instanceof UserDefinedType<?> custom) {
       return canForward(custom.sqlType());
@@ -61,7 +61,7 @@ public abstract class ForwardingColumn extends ColumnVector {
         : FORWARDED.stream().anyMatch(kind -> kind.isInstance(type));
   }
 
-  /** The source's row. */
+  /** The row of the source that stands for this one. */
   abstract int at(int row);
 
   abstract int rows();

@@ -8,7 +8,10 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.vectorized.ColumnarArray;
 
-/** The same list of numbers, in the one layout that Spark copies into a row in bulk. */
+/**
+ * The same list as an {@code UnsafeArrayData}, the only layout that Spark copies into a row in
+ * bulk.
+ */
 public final class PackedList extends StrictExpression {
   private static final long serialVersionUID = 1L;
 

@@ -45,7 +45,8 @@ public final class SelectedColumn extends ForwardingColumn {
 
   @Override
   public ColumnVector getChild(int ordinal) {
-    // The elements of lists and maps are not numbered by row; the parts of other types are.
+    // A struct's fields have a value for each row, so they need the selection too. The elements
+    // of lists and maps are found by offset, so they do not.
     if (type instanceof ArrayType || type instanceof MapType) {
       return source.getChild(ordinal);
     }

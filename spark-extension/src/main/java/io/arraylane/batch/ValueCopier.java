@@ -6,6 +6,7 @@ import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FixedSizeListVector;
 import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.SequenceVector;
 import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueType;
@@ -23,6 +24,7 @@ import org.apache.spark.sql.types.DataType;
 public final class ValueCopier {
   private final VectorBuilder builder;
   private final ElementReader elements;
+  private Scratch scratch;
 
   /** For a type that has a {@link Primitives#valueType}. */
   public ValueCopier(DataType type) {
@@ -34,8 +36,10 @@ public final class ValueCopier {
     elements = new ElementReader(leaf);
   }
 
-  public void clear() {
-    builder.clear();
+  /** Starts an empty vector in borrowed memory. */
+  public void begin(int expectedRows, Scratch lender) {
+    scratch = lender;
+    builder.begin(expectedRows, lender);
   }
 
   public void add(SpecializedGetters source, int ordinal) {
@@ -47,18 +51,18 @@ public final class ValueCopier {
     builder.endRows(1, state);
   }
 
-  /** Valid until the next change. */
+  /** Lasts until the next row is added, or the memory is released. */
   public ValueVector build() {
     return builder.build();
   }
 
   /** One value as a vector of one row, which shares a flat list's memory where it can. */
-  public ValueVector only(SpecializedGetters source, int ordinal) {
+  public ValueVector only(SpecializedGetters source, int ordinal, Scratch lender) {
     if (builder.type().depth() == 1 && !source.isNullAt(ordinal)) {
-      FlatVector flat = elements.read(source.getArray(ordinal));
+      FlatVector flat = elements.read(source.getArray(ordinal), lender);
       return new FixedSizeListVector(flat, flat.rows(), 1, Validity.ALL_VALID);
     }
-    clear();
+    begin(1, lender);
     add(source, ordinal);
     return build();
   }
@@ -72,8 +76,10 @@ public final class ValueCopier {
     if (!type.isList()) {
       ElementReader.copyOne(type.leaf(), source, ordinal, target.reserveValues(1), target.rows());
     } else if (type.depth() == 1) {
-      FlatVector flat = elements.read(source.getArray(ordinal));
+      int mark = scratch.mark();
+      FlatVector flat = elements.read(source.getArray(ordinal), scratch);
       target.elements().append(flat, 0, flat.rows());
+      scratch.release(mark);
     } else {
       ArrayData list = source.getArray(ordinal);
       for (int i = 0; i < list.numElements(); i++) {
@@ -83,7 +89,7 @@ public final class ValueCopier {
     target.endRows(1, Validity.VALID);
   }
 
-  /** The other way: a copy of a row that has not failed, as Spark's expressions return it. */
+  /** Copies a row that has not failed back into a value such as Spark's expressions return. */
   public static Object toSpark(ValueVector vector, int row) {
     if (vector instanceof ConstantVector constant) {
       return toSpark(constant.value(), 0);

@@ -1,12 +1,15 @@
 package io.arraylane.exec;
 
 import io.arraylane.batch.SelectedColumn;
+import io.arraylane.eval.Workspace;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
+import io.arraylane.kernel.Kernels;
+import io.arraylane.lowering.BatchEvaluator;
 import io.arraylane.lowering.BatchProgram;
-import io.arraylane.vector.Buffer;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FlatVector;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.Selection;
 import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueVector;
@@ -39,15 +42,17 @@ public final class ArraylaneFilterExec extends BatchOperator {
   }
 
   @Override
-  StepFactory steps() {
-    List<Expression> tests =
-        inSparksOrder().stream().map(each -> Trees.bind(each, child.output())).toList();
-    return kernels ->
-        new Step(tests.stream().map(each -> new BatchProgram(each, kernels)).toList());
+  StepFactory steps(Kernels kernels) {
+    List<BatchProgram> tests =
+        inSparksOrder().stream()
+            .map(each -> new BatchProgram(Trees.bind(each, child.output()), kernels))
+            .toList();
+    return workspace -> new Step(tests, workspace);
   }
 
   /**
-   * The order decides which rows reach an error. Spark puts each null test off until it is needed.
+   * The conjuncts in the order of Spark's generated code, since the order decides which rows reach
+   * an error. Spark runs each IS NOT NULL just before the first conjunct that reads its column.
    */
   private List<Expression> inSparksOrder() {
     FilterExec filter = (FilterExec) rowEquivalent();
@@ -71,21 +76,23 @@ public final class ArraylaneFilterExec extends BatchOperator {
   }
 
   private static final class Step implements BatchStep {
-    private final List<BatchProgram> tests;
-    private final Buffer positionScratch = new Buffer();
+    private final List<BatchEvaluator> tests;
+    private final Scratch scratch;
     private Runnable deferredError;
 
-    Step(List<BatchProgram> tests) {
-      this.tests = tests;
+    Step(List<BatchProgram> programs, Workspace workspace) {
+      tests = programs.stream().map(each -> each.start(workspace)).toList();
+      scratch = workspace.scratch();
     }
 
     @Override
     public ColumnarBatch apply(ColumnarBatch input, Selection rows) {
-      int[] positions = positionScratch.ints(rows.count());
+      int[] positions = scratch.ints(rows.count());
+      int mark = scratch.mark();
       Selection live = rows;
       Runnable error = null;
       for (int t = 0; t < tests.size() && live.count() > 0; t++) {
-        BatchProgram test = tests.get(t);
+        BatchEvaluator test = tests.get(t);
         ValueVector verdicts = test.evaluate(input, live);
         int step = verdicts instanceof ConstantVector ? 0 : 1;
         FlatVector flat =
@@ -100,10 +107,12 @@ public final class ArraylaneFilterExec extends BatchOperator {
             error = () -> test.raise(input, row);
             break;
           }
+          // Written whether it is kept or not, to avoid a branch on the data.
           positions[kept] = row;
           kept += state == Validity.VALID ? holds[flat.offset() + i * step] & 1 : 0;
         }
         live = kept == live.count() ? live : Selection.of(positions, kept);
+        scratch.release(mark);
       }
       deferredError = error;
       return SelectedColumn.of(input, live);

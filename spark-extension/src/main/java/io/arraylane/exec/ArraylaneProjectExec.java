@@ -3,9 +3,11 @@ package io.arraylane.exec;
 import io.arraylane.batch.BorrowedBatch;
 import io.arraylane.batch.FailingColumn;
 import io.arraylane.batch.SelectedColumn;
+import io.arraylane.eval.Workspace;
 import io.arraylane.function.Lambdas;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Kernels;
+import io.arraylane.lowering.BatchEvaluator;
 import io.arraylane.lowering.BatchProgram;
 import io.arraylane.vector.Selection;
 import java.util.Arrays;
@@ -33,7 +35,7 @@ public final class ArraylaneProjectExec extends BatchOperator {
     this.projectList = projectList;
   }
 
-  /** Whether the column's expression holds such a node. */
+  /** Whether the expression that computes the column holds a node that passes the test. */
   public boolean computes(Attribute column, Predicate<Expression> node) {
     return Trees.expressions(projectList).stream()
         .anyMatch(
@@ -47,48 +49,52 @@ public final class ArraylaneProjectExec extends BatchOperator {
   }
 
   @Override
-  StepFactory steps() {
+  StepFactory steps(Kernels kernels) {
     List<Expression> outputs =
         Trees.expressions(projectList).stream()
             .map(each -> Trees.bind(Trees.unaliased(each), child.output()))
             .toList();
-    return kernels -> new Step(outputs, kernels);
+    List<Expression> kinds = outputs.stream().map(Lambdas::anonymous).toList();
+    int[] firstEqual = kinds.stream().mapToInt(kinds::indexOf).toArray();
+    BatchProgram[] programs = new BatchProgram[outputs.size()];
+    Arrays.setAll(
+        programs,
+        i ->
+            outputs.get(i) instanceof BoundReference || firstEqual[i] < i
+                ? null
+                : new BatchProgram(outputs.get(i), kernels));
+    return workspace -> new Step(outputs, firstEqual, programs, workspace);
   }
 
   private static final class Step implements BatchStep {
     private final List<Expression> outputs;
+    // For each output, the first one that computes the same value. Often that is itself.
+    private final int[] firstEqual;
     // Null for a column that passes through, and for an output that repeats an earlier one.
-    private final BatchProgram[] programs;
-    private final int[] firstOfItsKind;
+    private final BatchEvaluator[] evaluators;
 
-    Step(List<Expression> outputs, Kernels kernels) {
+    Step(List<Expression> outputs, int[] firstEqual, BatchProgram[] programs, Workspace workspace) {
       this.outputs = outputs;
-      List<Expression> kinds = outputs.stream().map(Lambdas::anonymous).toList();
-      firstOfItsKind = kinds.stream().mapToInt(kinds::indexOf).toArray();
-      programs = new BatchProgram[outputs.size()];
-      Arrays.setAll(
-          programs,
-          i ->
-              outputs.get(i) instanceof BoundReference || firstOfItsKind[i] < i
-                  ? null
-                  : new BatchProgram(outputs.get(i), kernels));
+      this.firstEqual = firstEqual;
+      evaluators = new BatchEvaluator[programs.length];
+      Arrays.setAll(evaluators, i -> programs[i] == null ? null : programs[i].start(workspace));
     }
 
     @Override
     public ColumnarBatch apply(ColumnarBatch input, Selection rows) {
-      ColumnVector[] columns = new ColumnVector[programs.length];
+      ColumnVector[] columns = new ColumnVector[evaluators.length];
       for (int i = 0; i < columns.length; i++) {
-        BatchProgram program = programs[i];
+        BatchEvaluator evaluator = evaluators[i];
         if (outputs.get(i) instanceof BoundReference column) {
           columns[i] = SelectedColumn.of(input.column(column.ordinal()), rows);
-        } else if (program == null) {
-          columns[i] = columns[firstOfItsKind[i]];
+        } else if (evaluator == null) {
+          columns[i] = columns[firstEqual[i]];
         } else {
           columns[i] =
               FailingColumn.of(
                   outputs.get(i).dataType(),
-                  program.evaluate(input, rows),
-                  row -> program.raise(input, rows.position(row)));
+                  evaluator.evaluate(input, rows),
+                  row -> evaluator.raise(input, rows.position(row)));
         }
       }
       return new BorrowedBatch(columns, rows.count());

@@ -1,17 +1,19 @@
 package io.arraylane.exec;
 
 import io.arraylane.batch.SelectedColumn;
+import io.arraylane.eval.Workspace;
 import io.arraylane.interop.Trees;
+import io.arraylane.kernel.Kernels;
+import io.arraylane.lowering.BatchEvaluator;
 import io.arraylane.lowering.BatchProgram;
 import io.arraylane.search.Cutoffs;
 import io.arraylane.search.Ranking;
-import io.arraylane.vector.Buffer;
 import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Gather;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.Selection;
 import io.arraylane.vector.Validity;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
@@ -38,29 +40,29 @@ public final class ArraylaneTopKExec extends BatchOperator {
   }
 
   @Override
-  StepFactory steps() {
-    Expression boundKey = Trees.bind(key, child.output());
+  StepFactory steps(Kernels kernels) {
+    BatchProgram keys = new BatchProgram(Trees.bind(key, child.output()), kernels);
     Ranking order = ranking;
-    return kernels -> new Step(new BatchProgram(boundKey, kernels), order);
+    return workspace -> new Step(keys, order, workspace);
   }
 
   private static final class Step implements BatchStep {
-    private final BatchProgram key;
+    private final BatchEvaluator key;
     private final Ranking ranking;
     private final Cutoffs cutoff;
-    private final Gather constants = new Gather();
-    private final Buffer positionScratch = new Buffer();
+    private final Scratch scratch;
 
-    Step(BatchProgram key, Ranking ranking) {
-      this.key = key;
+    Step(BatchProgram keys, Ranking ranking, Workspace workspace) {
+      key = keys.start(workspace);
+      scratch = workspace.scratch();
       this.ranking = ranking;
       cutoff = new Cutoffs(ranking, 1);
     }
 
     @Override
     public ColumnarBatch apply(ColumnarBatch input, Selection rows) {
-      FlatVector scores = (FlatVector) constants.expand(key.evaluate(input, rows));
-      int[] positions = positionScratch.ints(rows.count());
+      FlatVector scores = (FlatVector) Gather.expand(key.evaluate(input, rows), scratch);
+      int[] positions = scratch.ints(rows.count());
       int kept = 0;
       for (int i = 0; i < rows.count(); i++) {
         byte state = scores.state(i);

@@ -1,6 +1,7 @@
 package io.arraylane.exec;
 
 import io.arraylane.config.Settings;
+import io.arraylane.eval.Workspace;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.PlanNode;
 import io.arraylane.interop.Scala;
@@ -28,7 +29,7 @@ public abstract class BatchOperator extends PlanNode {
 
   /** Makes a task's step. It is sent to the executors, so it must not hold the plan. */
   interface StepFactory extends Serializable {
-    BatchStep create(Kernels kernels);
+    BatchStep create(Workspace workspace);
   }
 
   final SparkPlan child;
@@ -43,7 +44,7 @@ public abstract class BatchOperator extends PlanNode {
   /** One of Spark's operators with the same output, partitioning and order. */
   abstract SparkPlan rowEquivalent();
 
-  abstract StepFactory steps();
+  abstract StepFactory steps(Kernels kernels);
 
   private SparkPlan equivalent() {
     if (equivalent == null) {
@@ -91,18 +92,17 @@ public abstract class BatchOperator extends PlanNode {
 
   @Override
   public final RDD<ColumnarBatch> doExecuteColumnar() {
-    StepFactory steps = steps();
+    StepFactory steps = steps(Settings.kernels());
     BatchMetrics metrics = batchMetrics();
     int[] lists = listColumns();
     int batchBytes = Settings.batchBytes();
-    Kernels kernels = Settings.kernels();
     return Partitions.map(
         child.executeColumnar(),
         ColumnarBatch.class,
-        (partition, batches) ->
-            new SlicedBatches(batches, steps.create(kernels), lists, batchBytes, metrics));
+        (partition, batches) -> new SlicedBatches(batches, steps, lists, batchBytes, metrics));
   }
 
+  /** The positions, in the input, of the lists that this operator reads. */
   private int[] listColumns() {
     List<Attribute> columns = Scala.list(child.output());
     return IntStream.range(0, columns.size())

@@ -14,9 +14,10 @@ interface BatchStep {
     return SelectedColumn.of(input, Selection.range(0, 0));
   }
 
-  /** Throws if the last result stopped short at a row that failed. */
+  /** Throws the failed row's error, once {@link #hasDeferredError} holds. */
   default void raiseDeferredError() {}
 
+  /** Whether the last result stopped short at a row that failed. */
   default boolean hasDeferredError() {
     return false;
   }

@@ -4,13 +4,18 @@ import io.arraylane.batch.ColumnReader;
 import io.arraylane.batch.SelectedColumn;
 import io.arraylane.eval.OversizedBatch;
 import io.arraylane.eval.Stride;
+import io.arraylane.eval.Workspace;
 import io.arraylane.interop.Partitions;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.Selection;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/** Feeds a step with slices of each batch that are small enough to stay in cache. */
+/**
+ * Feeds a step with slices of each batch that are small enough to stay in cache, and whose results
+ * fit the operator's memory budget.
+ */
 final class SlicedBatches implements Iterator<ColumnarBatch> {
   private static final int SAMPLED_ROWS = 8;
 
@@ -19,6 +24,7 @@ final class SlicedBatches implements Iterator<ColumnarBatch> {
   private final int[] listColumns;
   private final int batchBytes;
   private final BatchMetrics metrics;
+  private final Scratch scratch = new Scratch();
   private final Stride stride = new Stride(1 << 16);
 
   private ColumnarBatch batch;
@@ -28,12 +34,12 @@ final class SlicedBatches implements Iterator<ColumnarBatch> {
 
   SlicedBatches(
       Iterator<ColumnarBatch> input,
-      BatchStep step,
+      BatchOperator.StepFactory steps,
       int[] listColumns,
       int batchBytes,
       BatchMetrics metrics) {
     this.input = input;
-    this.step = step;
+    this.step = steps.create(new Workspace(scratch, Partitions::checkCancelled));
     this.listColumns = listColumns;
     this.batchBytes = batchBytes;
     this.metrics = metrics;
@@ -41,7 +47,8 @@ final class SlicedBatches implements Iterator<ColumnarBatch> {
 
   @Override
   public boolean hasNext() {
-    // Spark's generated code fetches one batch beyond a LIMIT, so an empty one precedes an error.
+    // Spark's generated code fetches one more batch after it has reached a LIMIT. That one must
+    // not raise the error, so it is empty, and the error comes only if Spark asks again.
     if (step.hasDeferredError()) {
       if (last == null) {
         step.raiseDeferredError();
@@ -72,7 +79,7 @@ final class SlicedBatches implements Iterator<ColumnarBatch> {
     }
     Partitions.checkCancelled();
     long started = System.nanoTime();
-    // An empty batch is passed on, for the same reason.
+    // Skipping an empty batch could bring an error into that extra fetch, so it is passed on.
     last = batch.numRows() == 0 ? step.empty(batch) : nextSlice();
     metrics.add(last.numRows(), System.nanoTime() - started);
     return last;
@@ -81,6 +88,8 @@ final class SlicedBatches implements Iterator<ColumnarBatch> {
   private ColumnarBatch nextSlice() {
     while (true) {
       int rows = Math.min(batch.numRows() - done, Math.min(sliceRows, stride.rows()));
+      // Ends the loans of the last result, or of an attempt that was too large.
+      scratch.release(0);
       try {
         ColumnarBatch result = step.apply(batch, Selection.range(done, rows));
         stride.succeeded();
@@ -92,6 +101,7 @@ final class SlicedBatches implements Iterator<ColumnarBatch> {
     }
   }
 
+  /** Cuts the batch into equal slices, judging its size by a few rows. */
   private int rowsPerSlice() {
     int rows = batch.numRows();
     int samples = Math.min(rows, SAMPLED_ROWS);

@@ -3,11 +3,10 @@ package io.arraylane.lowering;
 import io.arraylane.function.BatchForm;
 import io.arraylane.function.Call;
 import io.arraylane.function.Lambdas;
-import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.lambda.LambdaBody;
-import io.arraylane.lambda.ListTransformFunction;
+import io.arraylane.lambda.ListLambda;
 import io.arraylane.lowering.Lowering.Declined;
 import io.arraylane.lowering.Lowering.Lowered;
 import io.arraylane.type.Primitives;
@@ -22,13 +21,14 @@ import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.catalyst.expressions.NonSQLExpression;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
+import org.apache.spark.sql.execution.ScalarSubquery;
 
 /**
  * Translates one expression into a tree of the core. The core computes every branch for every row,
  * and marks a row as failed instead of throwing, so a branch that is not taken does no harm.
  */
 final class Lowerer {
-  // Each node keeps buffers of its own.
+  // Every branch runs for every row, and a tree is walked by recursion.
   private static final int MAX_NODES = 256;
 
   private static final class Refusal extends Exception {
@@ -75,7 +75,7 @@ final class Lowerer {
   /** {@code guarded} where Spark would evaluate the node only if a condition holds. */
   private LambdaBody lower(Expression node, Scope scope, boolean guarded) throws Refusal {
     ValueType type = typeOf(node);
-    if (Constants.isConstant(node)) {
+    if (isConstant(node)) {
       return Constants.lower(node, type);
     } else if (++nodes > MAX_NODES) {
       throw new Refusal("it has over %d operations".formatted(MAX_NODES));
@@ -91,6 +91,11 @@ final class Lowerer {
       scope.captured().add(node);
     }
     return new LambdaBody.Capture(scope.captured().indexOf(node), type);
+  }
+
+  /** By row a subquery is an input: Spark may swap it for an equal one after the tree is built. */
+  private boolean isConstant(Expression node) {
+    return node.foldable() || (inBatches && node instanceof ScalarSubquery);
   }
 
   /** What the core cannot compute of a row, Spark may compute for it. */
@@ -180,9 +185,7 @@ final class Lowerer {
     }
     arguments.addAll(scope.captures());
     return new LambdaBody.Call(
-        new ListTransformFunction(
-            form.lists().size(), scope.captures().size(), body, Partitions::checkCancelled),
-        arguments);
+        ListLambda.transform(form.lists().size(), scope.captures().size(), body), arguments);
   }
 
   private static ValueType typeOf(Expression node) throws Refusal {

@@ -3,6 +3,7 @@ package io.arraylane.lowering;
 import io.arraylane.function.Call;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.lambda.LambdaBody;
+import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.HigherOrderFunction;
@@ -10,12 +11,11 @@ import org.apache.spark.sql.catalyst.expressions.HigherOrderFunction;
 /** What came of translating a Spark expression for the vector core. */
 public sealed interface Lowering {
   /** Parameter i of the body is {@code inputs.get(i)}: a column, or a value that Spark computes. */
-  record Lowered(LambdaBody body, List<Expression> inputs) implements Lowering {}
+  record Lowered(LambdaBody body, List<Expression> inputs) implements Lowering, Serializable {}
 
   /** The reason is for users, and EXPLAIN shows it. */
   record Declined(String reason) implements Lowering {}
 
-  /** For one thread: the body owns its scratch memory. */
   static Lowering forBatches(Expression expression, Kernels kernels) {
     return new Lowerer(true, kernels).lower(expression);
   }

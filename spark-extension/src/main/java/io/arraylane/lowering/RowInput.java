@@ -13,6 +13,7 @@ import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.execution.ScalarSubquery;
 
 /** An input of a lowered expression that Spark computes, one row at a time. */
 public final class RowInput {
@@ -22,7 +23,8 @@ public final class RowInput {
   static boolean isColumn(Expression node) {
     return node instanceof Attribute
         || node instanceof BoundReference
-        || node instanceof NamedLambdaVariable;
+        || node instanceof NamedLambdaVariable
+        || node instanceof ScalarSubquery;
   }
 
   /** Adds the one field of the row that Spark computes, or a failed row if Spark throws. */

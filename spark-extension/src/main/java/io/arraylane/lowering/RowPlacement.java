@@ -56,7 +56,7 @@ public final class RowPlacement {
         reason = declined.reason();
       } else if (lowering instanceof Lowering.Lowered lowered && runsALambda(node, lowered)) {
         return isOurs
-            ? new ByRow(Vectorized.of(node, kernels), whyNotBatches(node))
+            ? new ByRow(Vectorized.of(node, lowered, kernels), whyNotBatches(node))
             : forLongLists(node, lowered);
       }
     }
@@ -86,7 +86,7 @@ public final class RowPlacement {
             list ->
                 new If(
                     new GreaterThanOrEqual(new Size(list, false), LEAST_SIZE),
-                    Vectorized.of(node, kernels),
+                    Vectorized.of(node, lowered, kernels),
                     node))
         .orElse(node);
   }

@@ -30,21 +30,26 @@ public final class Vectorized extends ExpressionNode {
 
   // Column i of the template is child i.
   private final Expression template;
+  private final Lowering.Lowered lowered;
   private final Kernels kernels;
   private transient volatile PerThread<RowProgram> interpreters;
 
-  private Vectorized(List<Expression> values, Expression template, Kernels kernels) {
+  private Vectorized(
+      List<Expression> values, Expression template, Lowering.Lowered lowered, Kernels kernels) {
     // In a list, since Spark takes any field that is an expression for a child.
     super(values, List.of(template), kernels);
     this.template = template;
+    this.lowered = lowered;
     this.kernels = kernels;
   }
 
-  /** For an expression that {@link Lowering#forRows} accepts. */
-  static Vectorized of(Expression expression, Kernels kernels) {
+  /** {@code lowered} is what {@link Lowering#forRows} made of the expression. */
+  static Vectorized of(Expression expression, Lowering.Lowered lowered, Kernels kernels) {
     List<Expression> values = new ArrayList<>();
     Expression template = template(expression, Set.of(), values);
-    return new Vectorized(values, template, kernels);
+    List<Expression> inputs =
+        lowered.inputs().stream().map(input -> template(input, Set.of(), values)).toList();
+    return new Vectorized(values, template, new Lowering.Lowered(lowered.body(), inputs), kernels);
   }
 
   private static Expression template(Expression node, Set<ExprId> bound, List<Expression> values) {
@@ -67,7 +72,7 @@ public final class Vectorized extends ExpressionNode {
 
   @Override
   protected Expression withChildren(List<Expression> replacements) {
-    return new Vectorized(replacements, template, kernels);
+    return new Vectorized(replacements, template, lowered, kernels);
   }
 
   private Expression original() {
@@ -76,7 +81,7 @@ public final class Vectorized extends ExpressionNode {
   }
 
   public RowProgram newProgram() {
-    return new RowProgram(template, children().size(), kernels);
+    return new RowProgram(template, lowered, children().size(), kernels);
   }
 
   @Override

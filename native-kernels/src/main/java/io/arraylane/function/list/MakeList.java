@@ -3,7 +3,9 @@ package io.arraylane.function.list;
 import io.arraylane.eval.BatchFunction;
 import io.arraylane.eval.OversizedBatch;
 import io.arraylane.eval.RowStates;
+import io.arraylane.eval.Workspace;
 import io.arraylane.vector.FixedSizeListVector;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueType;
 import io.arraylane.vector.ValueVector;
@@ -11,18 +13,18 @@ import io.arraylane.vector.VectorBuilder;
 
 /** The list of its arguments, of which there is at least one. */
 public final class MakeList extends BatchFunction {
-  private final RowStates states = new RowStates();
-  private final VectorBuilder elements;
+  private static final long serialVersionUID = 1L;
 
   public MakeList(ValueType element) {
     super(element.list());
-    elements = new VectorBuilder(element);
   }
 
   @Override
-  protected ValueVector compute(int rows, ValueVector[] arguments) {
-    states.begin(rows);
-    elements.clear();
+  protected ValueVector compute(int rows, ValueVector[] arguments, Workspace workspace) {
+    Scratch scratch = workspace.scratch();
+    RowStates states = RowStates.of(rows, scratch);
+    VectorBuilder elements = new VectorBuilder(type().element());
+    elements.begin(0, scratch);
     for (int row = 0; row < rows; row++) {
       for (ValueVector argument : arguments) {
         elements.append(argument, row, 1);

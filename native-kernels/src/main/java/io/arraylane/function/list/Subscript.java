@@ -3,22 +3,20 @@ package io.arraylane.function.list;
 import io.arraylane.eval.BatchFunction;
 import io.arraylane.eval.Operand;
 import io.arraylane.eval.RowStates;
-import io.arraylane.vector.Buffer;
+import io.arraylane.eval.Workspace;
 import io.arraylane.vector.Gather;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.SequenceVector;
 import io.arraylane.vector.ValueType;
 import io.arraylane.vector.ValueVector;
 
 /** One element of each list, by an index of any integer type. */
 public final class Subscript extends BatchFunction {
+  private static final long serialVersionUID = 1L;
+
   private final boolean oneBased;
   private final byte atZero;
   private final byte outOfRange;
-  private final RowStates states = new RowStates();
-  private final Operand indexLanes = new Operand();
-  private final Buffer positionScratch = new Buffer();
-  private final Gather constantLists = new Gather();
-  private final Gather picked = new Gather();
 
   private Subscript(ValueType element, boolean oneBased, byte atZero, byte outOfRange) {
     super(element);
@@ -38,18 +36,20 @@ public final class Subscript extends BatchFunction {
   }
 
   @Override
-  protected ValueVector compute(int rows, ValueVector[] arguments) {
-    states.begin(rows, arguments);
-    SequenceVector lists = (SequenceVector) constantLists.expand(arguments[0]);
-    long[] indices = indexLanes.longs(arguments[1]);
-    int[] positions = positionScratch.ints(rows);
+  protected ValueVector compute(int rows, ValueVector[] arguments, Workspace workspace) {
+    Scratch scratch = workspace.scratch();
+    RowStates states = RowStates.of(rows, scratch, arguments);
+    SequenceVector lists = (SequenceVector) Gather.expand(arguments[0], scratch);
+    long[] indices = Operand.longs(arguments[1], scratch);
+    int[] positions = scratch.ints(rows);
     for (int row = 0; row < rows; row++) {
       positions[row] =
           states.isValid(row) ? position(lists, row, (int) indices[row]) : -states.state(row);
     }
-    return picked.take(lists.elements(), positions, rows);
+    return Gather.take(lists.elements(), positions, rows, scratch);
   }
 
+  /** As {@link Gather} takes it: the negated state, for a row that has no element. */
   private int position(SequenceVector lists, int row, int index) {
     if (oneBased && index == 0) {
       return -atZero;

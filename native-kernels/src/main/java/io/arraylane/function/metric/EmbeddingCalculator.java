@@ -7,6 +7,7 @@ import static io.arraylane.vector.Validity.VALID;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.Validity;
 
 /**
@@ -46,6 +47,11 @@ public final class EmbeddingCalculator {
 
   public EmbeddingSlot slot(int argument) {
     return argument == 0 ? left : right;
+  }
+
+  /** Makes a result that is an embedding a loan from {@code scratch}. */
+  public void borrowResultFrom(Scratch scratch) {
+    result.borrowFrom(scratch);
   }
 
   /** The result's state in {@link Validity}: failed for a wrong size. */

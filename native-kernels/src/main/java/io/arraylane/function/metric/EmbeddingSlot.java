@@ -7,6 +7,7 @@ import io.arraylane.kernel.Reductions;
 import io.arraylane.vector.Buffer;
 import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;
+import io.arraylane.vector.Scratch;
 
 /**
  * One argument of an {@link EmbeddingCalculator}. It borrows the elements, and converts them only
@@ -23,9 +24,10 @@ public final class EmbeddingSlot {
   int doublesFrom;
 
   private final Primitive precision;
-  private final Buffer floatScratch = new Buffer();
-  private final Buffer doubleScratch = new Buffer();
+  private final Buffer ownFloats = new Buffer();
+  private final Buffer ownDoubles = new Buffer();
 
+  private Scratch lender;
   private Primitive narrowest;
   private Primitive sourceType;
   private Object source;
@@ -49,6 +51,11 @@ public final class EmbeddingSlot {
 
   boolean hasNull() {
     return hasNull;
+  }
+
+  /** Where converted elements go. Null keeps them in the slot's own memory, as a constant needs. */
+  public void borrowFrom(Scratch scratch) {
+    lender = scratch;
   }
 
   public void load(FlatVector elements, int from, int count) {
@@ -96,7 +103,7 @@ public final class EmbeddingSlot {
   /** The elements, from {@link #doublesFrom}. */
   double[] doubles() {
     if (doubles == null) {
-      doubles = doubleScratch.doubles(size);
+      doubles = (double[]) ownDoubles.reserveOrBorrow(Primitive.DOUBLE, size, lender);
       Operand.widen(sourceType, source, sourceFrom, doubles, size);
     }
     return doubles;
@@ -140,7 +147,7 @@ public final class EmbeddingSlot {
   /** An embedding beyond the range of FLOAT stays in DOUBLE. */
   private void narrowIfInRange() {
     double[] wide = doubles();
-    float[] narrow = floatScratch.floats(size);
+    float[] narrow = (float[]) ownFloats.reserveOrBorrow(Primitive.FLOAT, size, lender);
     for (int i = 0; i < size; i++) {
       double value = wide[doublesFrom + i];
       narrow[i] = (float) value;

@@ -8,22 +8,26 @@ import io.arraylane.eval.FlatFunction;
 import io.arraylane.eval.Operand;
 import io.arraylane.eval.RowStates;
 import io.arraylane.vector.Primitive;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.ValueVector;
 
-/** Takes each row from one of the last two arguments. What is not taken cannot fail the row. */
+/** Takes each row from one of the last two arguments. A failure in the other one is ignored. */
 public final class Choice extends FlatFunction {
+  private static final long serialVersionUID = 1L;
+
   /** How a row chooses. */
   public enum Rule {
     /** Three arguments: the first is the condition. */
     IF,
     COALESCE,
-    /** Skips a NULL, keeps the first of a tie, and evaluates both. */
+    /**
+     * LEAST and GREATEST skip a NULL, keep the first of a tie, and fail if either argument does.
+     */
     LEAST,
     GREATEST
   }
 
   private final Rule rule;
-  private final Operand chooser = new Operand();
 
   public Choice(Rule rule, Primitive type) {
     super(type);
@@ -31,32 +35,33 @@ public final class Choice extends FlatFunction {
   }
 
   @Override
-  protected ValueVector compute(int rows, ValueVector[] arguments) {
+  protected ValueVector compute(int rows, ValueVector[] arguments, Scratch scratch) {
     ValueVector first = arguments[arguments.length - 2];
     ValueVector second = arguments[arguments.length - 1];
-    states.begin(rows);
+    RowStates states = RowStates.of(rows, scratch);
     long[] takesFirst =
         switch (rule) {
-          case IF -> byCondition(arguments[0], rows);
-          case COALESCE -> byPresence(first, rows);
-          case LEAST, GREATEST -> byOrder(first, second, rows);
+          case IF -> byCondition(arguments[0], states, scratch);
+          case COALESCE -> byPresence(first, rows, scratch);
+          case LEAST, GREATEST -> byOrder(first, second, rows, scratch);
         };
     if (!RowStates.isAllValid(first) || !RowStates.isAllValid(second)) {
       for (int i = 0; i < rows; i++) {
         states.mark(i, (takesFirst[i] != 0 ? first : second).state(i));
       }
     }
-    long[] a = left.bits(first);
-    long[] b = right.bits(second);
+    long[] a = Operand.bits(first, scratch);
+    long[] b = Operand.bits(second, scratch);
     // Masks, because a branch on the data would be mispredicted half the time.
     for (int i = 0; i < rows; i++) {
       a[i] = b[i] ^ ((a[i] ^ b[i]) & -takesFirst[i]);
     }
-    return finish(a, rows);
+    return narrowed(a, states, scratch);
   }
 
-  private long[] byCondition(ValueVector condition, int rows) {
-    long[] flags = chooser.longs(condition);
+  private static long[] byCondition(ValueVector condition, RowStates states, Scratch scratch) {
+    int rows = states.rows();
+    long[] flags = Operand.longs(condition, scratch);
     if (!RowStates.isAllValid(condition)) {
       for (int i = 0; i < rows; i++) {
         byte state = condition.state(i);
@@ -67,20 +72,20 @@ public final class Choice extends FlatFunction {
     return flags;
   }
 
-  private long[] byPresence(ValueVector first, int rows) {
-    long[] flags = chooser.scratch(rows);
+  private static long[] byPresence(ValueVector first, int rows, Scratch scratch) {
+    long[] flags = scratch.longs(rows);
     for (int i = 0; i < rows; i++) {
       flags[i] = first.state(i) == NULL ? 0 : 1;
     }
     return flags;
   }
 
-  private long[] byOrder(ValueVector first, ValueVector second, int rows) {
-    long[] a = left.sortKeys(first);
-    long[] b = right.sortKeys(second);
+  private long[] byOrder(ValueVector first, ValueVector second, int rows, Scratch scratch) {
+    long[] a = Operand.sortKeys(first, scratch);
+    long[] b = Operand.sortKeys(second, scratch);
     long[] low = rule == Rule.LEAST ? b : a;
     long[] high = rule == Rule.LEAST ? a : b;
-    long[] flags = chooser.scratch(rows);
+    long[] flags = scratch.longs(rows);
     for (int i = 0; i < rows; i++) {
       flags[i] = 1L - Operand.isLess(low[i], high[i]);
     }

@@ -5,14 +5,16 @@ import static io.arraylane.vector.Validity.NULL;
 
 import io.arraylane.eval.FlatFunction;
 import io.arraylane.eval.Operand;
+import io.arraylane.eval.RowStates;
 import io.arraylane.vector.Primitive;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.ValueVector;
 
 /** A comparison of two values of one type, in SQL's order. */
 public final class Comparison extends FlatFunction {
-  /**
-   * Each holds a bit for the outcomes that satisfy it: less, equal and greater, from the lowest.
-   */
+  private static final long serialVersionUID = 1L;
+
+  /** The bits say which outcomes satisfy it: 1 for less, 2 for equal and 4 for greater. */
   public enum Relation {
     LESS(0b001),
     LESS_OR_EQUAL(0b011),
@@ -37,10 +39,10 @@ public final class Comparison extends FlatFunction {
   }
 
   @Override
-  protected ValueVector compute(int rows, ValueVector[] arguments) {
-    long[] a = left.sortKeys(arguments[0]);
-    long[] b = right.sortKeys(arguments[1]);
-    byte[] out = (byte[]) output.reserve(primitive, rows);
+  protected ValueVector compute(int rows, ValueVector[] arguments, Scratch scratch) {
+    long[] a = Operand.sortKeys(arguments[0], scratch);
+    long[] b = Operand.sortKeys(arguments[1], scratch);
+    byte[] out = scratch.bytes(rows);
     int less = relation.outcomes & 1;
     int equal = relation.outcomes >> 1 & 1;
     int greater = relation.outcomes >> 2;
@@ -50,10 +52,9 @@ public final class Comparison extends FlatFunction {
       out[i] = (byte) ((below & less) | (above & greater) | (~(below | above) & equal));
     }
     if (relation != Relation.SAME) {
-      states.begin(rows, arguments);
-      return finish(rows);
+      return result(out, RowStates.of(rows, scratch, arguments));
     }
-    states.begin(rows);
+    RowStates states = RowStates.of(rows, scratch);
     for (int i = 0; i < rows; i++) {
       byte first = arguments[0].state(i);
       byte second = arguments[1].state(i);
@@ -63,6 +64,6 @@ public final class Comparison extends FlatFunction {
         out[i] = (byte) (first == second ? 1 : 0);
       }
     }
-    return finish(rows);
+    return result(out, states);
   }
 }

@@ -4,12 +4,17 @@ import static io.arraylane.vector.Validity.FAILED;
 import static io.arraylane.vector.Validity.VALID;
 
 import io.arraylane.eval.FlatFunction;
+import io.arraylane.eval.Operand;
 import io.arraylane.eval.RowStates;
 import io.arraylane.vector.Primitive;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.ValueVector;
 
 /** AND or OR. A left operand that decides the row hides a failure on the right. */
 public final class Connective extends FlatFunction {
+  private static final long serialVersionUID = 1L;
+
+  // The value of one operand that settles the result: false for AND, true for OR.
   private final long decisive;
 
   private Connective(long decisive) {
@@ -26,15 +31,15 @@ public final class Connective extends FlatFunction {
   }
 
   @Override
-  protected ValueVector compute(int rows, ValueVector[] arguments) {
-    long[] a = left.longs(arguments[0]);
-    long[] b = right.longs(arguments[1]);
-    states.begin(rows);
+  protected ValueVector compute(int rows, ValueVector[] arguments, Scratch scratch) {
+    long[] a = Operand.longs(arguments[0], scratch);
+    long[] b = Operand.longs(arguments[1], scratch);
+    RowStates states = RowStates.of(rows, scratch);
     if (RowStates.isAllValid(arguments[0]) && RowStates.isAllValid(arguments[1])) {
       for (int i = 0; i < rows; i++) {
         a[i] = decisive == 0 ? a[i] & b[i] : a[i] | b[i];
       }
-      return finish(a, rows);
+      return narrowed(a, states, scratch);
     }
     for (int i = 0; i < rows; i++) {
       byte first = arguments[0].state(i);
@@ -45,9 +50,10 @@ public final class Connective extends FlatFunction {
       if (first != FAILED && second == VALID && b[i] == decisive) {
         a[i] = decisive;
       } else {
+        // FAILED outranks NULL, which outranks VALID.
         states.mark(i, (byte) Math.max(first, second));
       }
     }
-    return finish(a, rows);
+    return narrowed(a, states, scratch);
   }
 }

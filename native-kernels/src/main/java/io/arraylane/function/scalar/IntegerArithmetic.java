@@ -1,17 +1,20 @@
 package io.arraylane.function.scalar;
 
 import io.arraylane.eval.FlatFunction;
+import io.arraylane.eval.Operand;
+import io.arraylane.eval.RowStates;
 import io.arraylane.kernel.Elementwise;
-import io.arraylane.vector.Buffer;
 import io.arraylane.vector.Primitive;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueVector;
 
 /** Addition, subtraction, multiplication, negation or absolute value of one integer type. */
 public final class IntegerArithmetic extends FlatFunction {
+  private static final long serialVersionUID = 1L;
+
   private final Elementwise.Operator operator;
   private final byte onOverflow;
-  private final Buffer wide = new Buffer();
 
   /** {@code onOverflow} is the state of a row that overflows: a valid one wraps around. */
   public IntegerArithmetic(Elementwise.Operator operator, Primitive type, byte onOverflow) {
@@ -21,11 +24,11 @@ public final class IntegerArithmetic extends FlatFunction {
   }
 
   @Override
-  protected ValueVector compute(int rows, ValueVector[] arguments) {
-    states.begin(rows, arguments);
-    long[] a = left.longs(arguments[0]);
-    long[] b = arguments.length == 2 ? right.longs(arguments[1]) : a;
-    long[] out = wide.longs(rows);
+  protected ValueVector compute(int rows, ValueVector[] arguments, Scratch scratch) {
+    RowStates states = RowStates.of(rows, scratch, arguments);
+    long[] a = Operand.longs(arguments[0], scratch);
+    long[] b = arguments.length == 2 ? Operand.longs(arguments[1], scratch) : a;
+    long[] out = scratch.longs(rows);
     calculate(a, b, out, rows);
     if (onOverflow != Validity.VALID && primitive == Primitive.LONG) {
       for (int i = 0; i < rows; i++) {
@@ -36,7 +39,7 @@ public final class IntegerArithmetic extends FlatFunction {
     } else if (onOverflow != Validity.VALID) {
       NumericCast.markOutOfRange(out, rows, primitive, states, onOverflow);
     }
-    return finish(out, rows);
+    return narrowed(out, states, scratch);
   }
 
   // One plain loop each, over arrays indexed alike, which is what C2 turns into SIMD.

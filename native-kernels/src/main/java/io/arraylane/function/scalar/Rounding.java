@@ -1,8 +1,11 @@
 package io.arraylane.function.scalar;
 
 import io.arraylane.eval.FlatFunction;
+import io.arraylane.eval.Operand;
+import io.arraylane.eval.RowStates;
 import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.ValueVector;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -10,6 +13,8 @@ import java.math.RoundingMode;
 
 /** {@code round} or {@code bround}, which Spark defines on a number's decimal digits. */
 public final class Rounding extends FlatFunction {
+  private static final long serialVersionUID = 1L;
+
   private final int scale;
   private final RoundingMode mode;
   private final byte onOverflow;
@@ -22,22 +27,22 @@ public final class Rounding extends FlatFunction {
   }
 
   @Override
-  protected ValueVector compute(int rows, ValueVector[] arguments) {
+  protected ValueVector compute(int rows, ValueVector[] arguments, Scratch scratch) {
     FlatVector source = (FlatVector) arguments[0];
-    states.begin(rows, source);
+    RowStates states = RowStates.of(rows, scratch, source);
     if (primitive.isFloating()) {
-      double[] values = left.doubles(source);
+      double[] values = Operand.doubles(source, scratch);
       for (int i = 0; i < rows; i++) {
         if (Double.isFinite(values[i]) && states.isValid(i)) {
           values[i] = scale == 0 ? roundToWhole(values[i]) : roundDigits(values[i]);
         }
       }
-      return finish(values, rows);
+      return narrowed(values, states, scratch);
     }
     if (scale >= 0) {
       return source;
     }
-    long[] values = left.longs(source);
+    long[] values = Operand.longs(source, scratch);
     for (int i = 0; i < rows; i++) {
       BigInteger rounded = BigDecimal.valueOf(values[i]).setScale(scale, mode).toBigInteger();
       values[i] = rounded.longValue();
@@ -45,10 +50,12 @@ public final class Rounding extends FlatFunction {
         states.mark(i, onOverflow);
       }
     }
-    return finish(values, rows);
+    return narrowed(values, states, scratch);
   }
 
-  /** A half is exact in binary, so no digits are needed. Adding 0.0 drops the sign of a zero. */
+  /**
+   * A tie (x.5) is exact in binary, so this needs no BigDecimal. Adding 0.0 turns -0.0 into 0.0.
+   */
   private double roundToWhole(double value) {
     double nearest = Math.rint(value);
     boolean tied = mode == RoundingMode.HALF_UP && Math.abs(value - nearest) == 0.5;

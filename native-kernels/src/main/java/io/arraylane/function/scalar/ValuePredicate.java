@@ -5,13 +5,17 @@ import static io.arraylane.vector.Validity.NULL;
 import static io.arraylane.vector.Validity.VALID;
 
 import io.arraylane.eval.FlatFunction;
+import io.arraylane.eval.Operand;
 import io.arraylane.eval.RowStates;
 import io.arraylane.vector.Primitive;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueVector;
 
 /** A question about one value, whose answer is never NULL. */
 public final class ValuePredicate extends FlatFunction {
+  private static final long serialVersionUID = 1L;
+
   /** The null tests take lists too. */
   public enum Kind {
     IS_NULL,
@@ -27,11 +31,11 @@ public final class ValuePredicate extends FlatFunction {
   }
 
   @Override
-  protected ValueVector compute(int rows, ValueVector[] arguments) {
+  protected ValueVector compute(int rows, ValueVector[] arguments, Scratch scratch) {
     Validity validity = RowStates.validityOf(arguments[0]);
-    double[] values = kind == Kind.IS_NAN ? left.doubles(arguments[0]) : null;
-    byte[] out = (byte[]) output.reserve(primitive, rows);
-    states.begin(rows);
+    double[] values = kind == Kind.IS_NAN ? Operand.doubles(arguments[0], scratch) : null;
+    byte[] out = scratch.bytes(rows);
+    RowStates states = RowStates.of(rows, scratch);
     for (int i = 0; i < rows; i++) {
       byte state = validity.state(i);
       boolean holds =
@@ -45,6 +49,6 @@ public final class ValuePredicate extends FlatFunction {
         states.mark(i, FAILED);
       }
     }
-    return finish(rows);
+    return result(out, states);
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.arraylane.eval.BatchFunction;
 import io.arraylane.eval.ConstantValue;
 import io.arraylane.eval.OversizedBatch;
+import io.arraylane.eval.Workspace;
 import io.arraylane.function.list.ListSize;
 import io.arraylane.function.scalar.Division;
 import io.arraylane.function.scalar.IntegerArithmetic;
@@ -14,7 +15,6 @@ import io.arraylane.kernel.Kernels;
 import io.arraylane.lambda.LambdaBody.Call;
 import io.arraylane.lambda.LambdaBody.Capture;
 import io.arraylane.lambda.LambdaBody.Parameter;
-import io.arraylane.vector.Buffer;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FixedSizeListVector;
 import io.arraylane.vector.FlatVector;
@@ -22,6 +22,7 @@ import io.arraylane.vector.ListVector;
 import io.arraylane.vector.ListViewVector;
 import io.arraylane.vector.PiecewiseSequence;
 import io.arraylane.vector.Primitive;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.SequenceVector;
 import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueType;
@@ -36,7 +37,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The examples with which Vortex describes its model, on each layout that can hold them. */
-class ListTransformFunctionTest {
+class ListLambdaTest {
   private static final ValueType INT = ValueType.of(Primitive.INT);
   private static final LambdaBody ELEMENT = new Parameter(0, INT);
   private static final LambdaBody INDEX = new Parameter(1, INT);
@@ -51,10 +52,10 @@ class ListTransformFunctionTest {
   @Test
   void indicesAreWrittenOutFromPieces() {
     int[] sizes = {2, 0, 3};
-    assertThat(new PiecewiseSequence(new int[] {0, 1, 2}, sizes, 3, 0, 5).writeTo(new Buffer()))
-        .containsExactly(0, 0, 2, 2, 2);
-    assertThat(new PiecewiseSequence(new int[3], sizes, 3, 1, 5).writeTo(new Buffer()))
-        .containsExactly(0, 1, 0, 1, 2);
+    assertThat(new PiecewiseSequence(new int[] {0, 1, 2}, sizes, 3, 0, 5).toArray(new Scratch()))
+        .startsWith(0, 0, 2, 2, 2);
+    assertThat(new PiecewiseSequence(new int[3], sizes, 3, 1, 5).toArray(new Scratch()))
+        .startsWith(0, 1, 0, 1, 2);
   }
 
   @ParameterizedTest
@@ -80,7 +81,7 @@ class ListTransformFunctionTest {
     SequenceVector lists = lists(layout, new int[][] {{10, 20}, {30, 40}});
     assertThat(transform(add(add(ELEMENT, CAPTURE), INDEX), lists, ints(100, 300)))
         .isEqualTo("[[110, 121], [330, 341]]");
-    assertThat(transform(add(ELEMENT, CAPTURE), lists, new ListSize().apply(2, lists)))
+    assertThat(transform(add(ELEMENT, CAPTURE), lists, apply(new ListSize(), lists)))
         .isEqualTo("[[12, 22], [32, 42]]");
     assertThat(transform(add(ELEMENT, CAPTURE), lists.slice(1, 1), new ConstantVector(ints(1), 1)))
         .isEqualTo("[[31, 41]]");
@@ -129,7 +130,7 @@ class ListTransformFunctionTest {
     LambdaBody inner = add(add(ELEMENT, CAPTURE), new Capture(1, INT));
     LambdaBody outer =
         new Call(
-            new ListTransformFunction(1, 2, inner, () -> {}),
+            ListLambda.transform(1, 2, inner),
             new Capture(0, INT.list()),
             ELEMENT,
             new Capture(1, INT));
@@ -141,12 +142,48 @@ class ListTransformFunctionTest {
   void aLargeResultAsksForFewerRows() {
     SequenceVector lists =
         new FixedSizeListVector(ints(new int[2 * 1536]), 1536, 2, Validity.ALL_VALID);
-    LambdaBody outer =
-        new Call(new ListTransformFunction(1, 0, ELEMENT, () -> {}), new Capture(0, INT.list()));
-    BatchFunction square = new ListTransformFunction(1, 1, outer, () -> {});
-    assertThatThrownBy(() -> square.apply(2, lists, lists)).isInstanceOf(OversizedBatch.class);
-    SequenceVector one = (SequenceVector) square.apply(1, lists.slice(0, 1), lists.slice(0, 1));
+    LambdaBody outer = new Call(ListLambda.transform(1, 0, ELEMENT), new Capture(0, INT.list()));
+    BatchFunction square = ListLambda.transform(1, 1, outer);
+    assertThatThrownBy(() -> apply(square, lists, lists)).isInstanceOf(OversizedBatch.class);
+    SequenceVector one = (SequenceVector) apply(square, lists.slice(0, 1), lists.slice(0, 1));
     assertThat(((SequenceVector) one.elements()).elements().rows()).isEqualTo(1536 * 1536);
+  }
+
+  @Test
+  void severalListsArePaddedToTheLongest() {
+    BatchFunction zip = ListLambda.transform(2, 0, add(ELEMENT, new Parameter(1, INT)));
+    SequenceVector left = lists(Layout.LIST, new int[][] {{1, 2}, {3}});
+    SequenceVector right = lists(Layout.VIEW, new int[][] {{10}, {20, 30}});
+    assertThat(text(apply(zip, left, right))).isEqualTo("[[11, NULL], [23, NULL]]");
+  }
+
+  @Test
+  void oneTreeServesManyThreads() {
+    BatchFunction shift = ListLambda.transform(1, 1, add(add(ELEMENT, CAPTURE), INDEX));
+    SequenceVector lists = lists(Layout.LIST, new int[][] {{1, 2}, {3}});
+    // A result would change under a later call, if the tree held any of its memory.
+    List<ValueVector> results =
+        IntStream.range(0, 200).parallel().mapToObj(i -> apply(shift, lists, ints(i, -i))).toList();
+    for (int i = 0; i < results.size(); i++) {
+      assertThat(text(results.get(i))).isEqualTo("[[%d, %d], [%d]]", 1 + i, 3 + i, 3 - i);
+    }
+  }
+
+  @Test
+  void aChainOfLambdasKeepsOnlyItsResultOnLoan() {
+    int elements = 1 << 18;
+    LambdaBody chain = new Parameter(0, INT.list());
+    for (int i = 0; i < 40; i++) {
+      chain = new Call(ListLambda.transform(1, 0, add(ELEMENT, INDEX)), chain);
+    }
+    ValueVector[] lists = {
+      new FixedSizeListVector(ints(new int[elements]), elements / 2, 2, Validity.ALL_VALID)
+    };
+    Scratch scratch = new Scratch();
+    SequenceVector result =
+        (SequenceVector) chain.evaluate(2, lists, lists, new Workspace(scratch, () -> {}));
+    assertThat(text(result.elements().slice(0, 3))).isEqualTo("[0, 40, 80]");
+    assertThat(scratch.lentBytes()).isEqualTo((long) elements * Integer.BYTES);
   }
 
   @Test
@@ -161,12 +198,16 @@ class ListTransformFunctionTest {
   private static String transform(LambdaBody body, SequenceVector lists, ValueVector... captures) {
     ValueVector[] arguments =
         Stream.concat(Stream.of(lists), Arrays.stream(captures)).toArray(ValueVector[]::new);
-    BatchFunction function = new ListTransformFunction(1, captures.length, body, () -> {});
-    SequenceVector result = (SequenceVector) function.apply(lists.rows(), arguments);
+    BatchFunction function = ListLambda.transform(1, captures.length, body);
+    SequenceVector result = (SequenceVector) apply(function, arguments);
     assertThat(function.type()).isEqualTo(body.type().list());
     assertThat(result).hasSameClassAs(lists);
     assertThat(result.start(0)).isZero();
     return text(result);
+  }
+
+  private static ValueVector apply(BatchFunction function, ValueVector... arguments) {
+    return function.apply(arguments[0].rows(), arguments, new Workspace(new Scratch(), () -> {}));
   }
 
   private static String text(ValueVector vector) {
@@ -187,7 +228,7 @@ class ListTransformFunctionTest {
   private static BatchFunction spy(List<String> seen) {
     return new BatchFunction(INT) {
       @Override
-      protected ValueVector compute(int rows, ValueVector[] arguments) {
+      protected ValueVector compute(int rows, ValueVector[] arguments, Workspace workspace) {
         seen.add(text(arguments[0]));
         return arguments[0];
       }

@@ -2,19 +2,21 @@ package io.arraylane.lambda;
 
 import io.arraylane.vector.Gather;
 import io.arraylane.vector.PiecewiseSequence;
+import io.arraylane.vector.Scratch;
 import io.arraylane.vector.SequenceVector;
 
 /**
- * Walks the lambda's invocations, a cache-sized run at a time. A run is made of pieces, each a
- * stretch of one row. Rows that are not valid have size 0, so their elements are in no piece.
+ * The invocations of a lambda that are evaluated together: few enough to stay in cache. A run is
+ * made of pieces, each a stretch of one row's elements. A row that is not valid is in no piece.
  */
 final class Run {
   static final int MAX_LENGTH = 2048;
 
-  // From this length a piece runs alone: its captures are then constants, and nothing is gathered.
+  // A piece this long gets a run to itself. Its captures are then constants, and its elements a
+  // slice, so neither is copied.
   private static final int LONG_PIECE = 96;
 
-  private int[] pieceRows = new int[0];
+  private int[] pieceRows;
   private int[] localStarts;
   private int[] lengths;
   private int[] elementStarts;
@@ -28,7 +30,7 @@ final class Run {
   private int length;
 
   /** Row r has {@code rowSizes[r]} invocations: as many as its longest list has elements. */
-  void start(SequenceVector[] sources, int[] rowSizes, int rowCount) {
+  void start(SequenceVector[] sources, int[] rowSizes, int rowCount, Scratch scratch) {
     lists = sources;
     sizes = rowSizes;
     rows = rowCount;
@@ -36,12 +38,10 @@ final class Run {
     nextLocal = 0;
     // A row gives a run at most one piece per list.
     int mostPieces = (int) Math.min(MAX_LENGTH, (long) rowCount * sources.length);
-    if (pieceRows.length < mostPieces) {
-      pieceRows = new int[mostPieces];
-      localStarts = new int[mostPieces];
-      lengths = new int[mostPieces];
-      elementStarts = new int[mostPieces];
-    }
+    pieceRows = scratch.ints(mostPieces);
+    localStarts = scratch.ints(mostPieces);
+    lengths = scratch.ints(mostPieces);
+    elementStarts = scratch.ints(mostPieces);
   }
 
   /** Moves to the next run of at most {@code limit} invocations. False once there is none. */
@@ -99,6 +99,7 @@ final class Run {
     return pieceRows[piece];
   }
 
+  /** The index, in its list, of the piece's first element. */
   int localStart(int piece) {
     return localStarts[piece];
   }
@@ -107,10 +108,12 @@ final class Run {
     return lengths[piece];
   }
 
+  /** The row of each invocation. */
   PiecewiseSequence parentIndices() {
     return new PiecewiseSequence(pieceRows, lengths, pieces, 0, length);
   }
 
+  /** The index, in its list, of each invocation's element. */
   PiecewiseSequence localIndices() {
     return new PiecewiseSequence(localStarts, lengths, pieces, 1, length);
   }
