@@ -49,8 +49,6 @@ SELECT transform(v, x -> CAST(x * 1000 AS TINYINT)) FROM t ORDER BY id;
 -- may fail
 SELECT length(v) FROM t;
 -- may fail
-SELECT avg(v) FROM t;
--- may fail
 SELECT CAST('[1]' AS ARRAY<INT>);
 -- may fail
 SELECT date[0] || s FROM t;

@@ -18,7 +18,9 @@ SELECT avg(v) FROM t WHERE id > 9;
 --> NULL
 SELECT avg(v) FROM (SELECT v FROM t WHERE id = 1 UNION ALL SELECT v FROM t WHERE id = 2);
 --> [2.0, 4.0]
-SELECT avg(v) FROM raw;
---! DATATYPE_MISMATCH
+SELECT avg(v), typeof(sum(v)), sum(slice(v, 1, 0)) FROM raw WHERE g = 1;
+--> [2.0, 4.0] | array<float> | []
+SELECT sum(slice(v, 1, id)) FROM raw WHERE g = 1;
+--! sum: a group has lists of sizes 1 and 2
 SELECT sum(array_value('a'));
 --! DATATYPE_MISMATCH

@@ -22,8 +22,11 @@ SELECT array_length(v, 2) FROM t;
 --! dimension 2 is out of range
 SELECT array_length(v, i) FROM t;
 --! dimension -1 is out of range
-SELECT array_length(array(v), 2) FROM t;
---! has no fixed size
+SELECT array_length(array(v, NULL), 2), array_length(array(array(v), array(v)), 3) FROM t WHERE i > 0 ORDER BY i;
+--> 3 | 3
+--> NULL | NULL
+SELECT array_length(array(v, array(i)), 2) FROM t;
+--! array_length: dimension 2 has lists of sizes 1 and 3
 SELECT array_length('text');
 --! argument 1 must be a list or an array, but is string
 SELECT list_extract(v, 1.5) FROM t;

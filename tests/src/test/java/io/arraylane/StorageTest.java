@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.arraylane.testing.DuckDb;
 import io.arraylane.testing.Plans;
+import io.arraylane.testing.SizedFiles;
 import io.arraylane.testing.TestSpark;
 import io.arraylane.type.Sizes;
 import io.arraylane.type.stored.ArrowSizes;
@@ -12,6 +13,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.Random;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -97,17 +99,8 @@ class StorageTest {
     assertThat(
             TestSpark.lines(mixed.where("id = 9").selectExpr("v", "size(v)", "length(v)", "v[2]")))
         .containsExactly("[1.0, 2.0, 3.0] | 3 | 3 | 3.0");
-    for (String reliant :
-        List.of(
-            "array_norm(v)",
-            "array_distance(v, v)",
-            "list_transform(v, x -> x)",
-            "list_transform(v, x -> string(x))",
-            "avg(v)",
-            "v::FLOAT[2]")) {
-      assertThatThrownBy(() -> mixed.selectExpr(reliant).collect(), "%s", reliant)
-          .hasMessageContaining("expected size 2, but found size 3");
-    }
+    assertThatThrownBy(() -> mixed.selectExpr("v::FLOAT[2]").collect())
+        .hasMessageContaining("expected size 2, but found size 3");
     mixed.createOrReplaceTempView("mixed");
     spark.sql("CREATE TEMP VIEW again AS SELECT * FROM mixed");
     assertThat(TestSpark.lines(TestSpark.parquetCopy(spark.table("again"))))
@@ -193,7 +186,7 @@ class StorageTest {
   }
 
   @Test
-  void theArrowFooterGivesSizesUnlessMalformed() throws SQLException {
+  void theArrowFooterGivesSizesUnlessMalformed() {
     Field item = Field.nullable("item", new ArrowType.Int(32, true));
     Field pair =
         new Field("item", FieldType.nullable(new ArrowType.FixedSizeList(2)), List.of(item));
@@ -237,18 +230,13 @@ class StorageTest {
     assertThat(Plans.metric(totals, "ObjectHashAggregate", "numTasksFallBacked")).isPositive();
   }
 
-  private String typeWithFooter(String entry) throws SQLException {
+  private String typeWithFooter(String entry) {
     String file = TestSpark.newPath() + ".parquet";
-    try (Connection duck = DuckDb.connect()) {
-      DuckDb.lines(
-          duck,
-          "COPY (SELECT [[1, 2]] AS v) TO '%s' (FORMAT parquet, KV_METADATA {'ARROW:schema': '%s'})"
-              .formatted(file, entry));
-    }
+    SizedFiles.write(file, "[[1, 2]]", Map.of(ArrowSizes.FOOTER_KEY, entry));
     return describe(spark.read().parquet(file));
   }
 
   private static String describe(Dataset<Row> rows) {
-    return Sizes.describe(rows.schema());
+    return SizedFiles.typeOf(rows);
   }
 }

@@ -3,6 +3,7 @@ package io.arraylane;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arraylane.testing.Jvm;
+import io.arraylane.testing.SizedFiles;
 import io.arraylane.testing.SqlWorker;
 import io.arraylane.testing.TestSpark;
 import java.io.IOException;
@@ -34,6 +35,7 @@ class TableFormatsTest {
       keepAndEnforceSizes(worker);
       icebergChecksEveryWrite();
       icebergSizesFollowTheColumns();
+      aFilesSizeBindsNeither();
     }
   }
 
@@ -173,6 +175,23 @@ class TableFormatsTest {
     assertThat(rows("SELECT typeof(v) FROM ice.db.u")).containsExactly("int[2]");
     assertThat(rows("SELECT typeof(v), array_norm(v) FROM ice.db.u VERSION AS OF " + first))
         .containsExactly("array<int> | 1.0");
+  }
+
+  private void aFilesSizeBindsNeither() {
+    String folder = SizedFiles.mixed(SizedFiles.Writer.FIRST_FORMAT);
+    String triples = "FROM parquet.`%s/p=1`".formatted(folder);
+    String pairs = "FROM parquet.`%s/p=2`".formatted(folder);
+    Path copy = TestSpark.newPath();
+    spark.run("WRITE save delta append %s: %s".formatted(copy, "SELECT v " + triples));
+    spark.run("WRITE saveAsTable delta append t mergeSchema=true: " + "SELECT v AS w " + triples);
+    spark.run("CREATE TABLE ice.db.copy USING iceberg AS " + "SELECT v AS w " + triples);
+    spark.run("WRITE save delta append %s: %s".formatted(copy, "SELECT v " + pairs));
+    assertThat(rows("SELECT array_norm(v) FROM delta.`%s` ORDER BY 1".formatted(copy)))
+        .containsExactly("3.0", "5.0");
+    for (String table : List.of("t", "ice.db.copy")) {
+      spark.run("INSERT INTO %s (w) %s".formatted(table, "SELECT v " + pairs));
+      assertThat(rows("SELECT sum(array_norm(w)) FROM " + table)).containsExactly("8.0");
+    }
   }
 
   private void refused(String... writes) {

@@ -5,10 +5,13 @@ import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Sizes;
 import io.arraylane.vector.ValueType;
 import java.util.ArrayList;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -17,7 +20,8 @@ import org.apache.spark.sql.types.IntegralType;
 /**
  * {@code array_length(array_value(array_value(7, 8)), 2)} is 2: the length of one dimension.
  *
- * @param array the argument's type, which gives the lengths of the inner dimensions
+ * @param array the argument's type, which gives the inner lengths that are declared. The others are
+ *     measured in each row
  */
 record DimensionLength(DataType array) implements ArraylaneFunction {
   private static final ArrayLength OUTERMOST = new ArrayLength();
@@ -26,7 +30,6 @@ record DimensionLength(DataType array) implements ArraylaneFunction {
     Expression array = arguments.list(0);
     Expression dimension = arguments.integer(1);
     DimensionLength function = new DimensionLength(array.dataType());
-    // An inner size that is missing is not refused yet: the analyzer may find it, as under UNION.
     Optional<String> refusal =
         arguments
             .constant(1, IntegralType.class)
@@ -48,6 +51,11 @@ record DimensionLength(DataType array) implements ArraylaneFunction {
   }
 
   @Override
+  public boolean makesNulls() {
+    return levels().stream().skip(1).anyMatch(level -> !(level instanceof FixedArrayType));
+  }
+
+  @Override
   public RowKernel rowKernel(Call call, Kernels kernels) {
     RowKernel outermost = OUTERMOST.rowKernel(call, kernels);
     if (isOfOutermost(call)) {
@@ -58,7 +66,9 @@ record DimensionLength(DataType array) implements ArraylaneFunction {
     return arguments -> {
       check.compute(arguments);
       long dimension = ((Number) arguments[1]).longValue();
-      return dimension == 1 ? outermost.compute(arguments) : innerLength(call, dimension);
+      return dimension == 1
+          ? outermost.compute(arguments)
+          : innerLength(call, (ArrayData) arguments[0], dimension);
     };
   }
 
@@ -75,15 +85,30 @@ record DimensionLength(DataType array) implements ArraylaneFunction {
         && dimension.longValue() == 1;
   }
 
-  private int innerLength(Call call, long dimension) {
+  private Integer innerLength(Call call, ArrayData row, long dimension) {
     Optional<String> refusal = outOfRange(dimension);
     if (refusal.isPresent()) {
       throw call.failure(refusal.get());
     } else if (levels().get((int) dimension - 1) instanceof FixedArrayType fixed) {
       return fixed.size();
     }
-    throw call.failure(
-        "dimension %d of %s has no fixed size".formatted(dimension, Sizes.describe(array)));
+    IntSummaryStatistics lengths = lengths(row, (int) dimension).summaryStatistics();
+    if (lengths.getCount() == 0) {
+      return null;
+    } else if (lengths.getMin() != lengths.getMax()) {
+      throw call.failure(
+          "dimension %d %s"
+              .formatted(dimension, SizeErrors.ragged(lengths.getMin(), lengths.getMax())));
+    }
+    return lengths.getMin();
+  }
+
+  private static IntStream lengths(ArrayData list, int dimension) {
+    return dimension == 1
+        ? IntStream.of(list.numElements())
+        : IntStream.range(0, list.numElements())
+            .filter(i -> !list.isNullAt(i))
+            .flatMap(i -> lengths(list.getArray(i), dimension - 1));
   }
 
   private Optional<String> outOfRange(long dimension) {

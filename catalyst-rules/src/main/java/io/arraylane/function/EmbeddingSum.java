@@ -18,10 +18,11 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.NumericType;
 
-/** {@code sum(v)} or {@code avg(v)} of arrays, element by element. */
+/** {@code sum(v)} or {@code avg(v)} of arrays or lists, element by element. */
 public final class EmbeddingSum extends AggregateNode<EmbeddingTotal> {
   private static final long serialVersionUID = 1L;
 
+  // The size is 0 for plain lists.
   private record Form(boolean mean, int size) implements Serializable {}
 
   private final Form form;
@@ -33,12 +34,21 @@ public final class EmbeddingSum extends AggregateNode<EmbeddingTotal> {
     this.form = form;
   }
 
-  /** Nothing unless the argument is an array of numbers. */
+  /** Nothing unless the argument is a list of numbers. */
   public static Optional<Expression> of(boolean mean, Expression vector) {
-    return vector.dataType() instanceof FixedArrayType array
-            && array.elementType() instanceof NumericType
-        ? Optional.of(new EmbeddingSum(vector, new Form(mean, array.size()), new Offsets(0, 0)))
+    return vector.dataType() instanceof ArrayType list && list.elementType() instanceof NumericType
+        ? Optional.of(bind(mean, vector))
         : Optional.empty();
+  }
+
+  private static Expression bind(boolean mean, Expression vector) {
+    int size = FixedArrayType.sizeOf(vector.dataType()).orElse(0);
+    return new EmbeddingSum(vector, new Form(mean, size), new Offsets(0, 0));
+  }
+
+  /** The same aggregate, for the size that its argument has now. */
+  public Expression rebind() {
+    return childrenResolved() ? bind(form.mean(), child) : this;
   }
 
   @Override
@@ -58,34 +68,46 @@ public final class EmbeddingSum extends AggregateNode<EmbeddingTotal> {
 
   @Override
   public DataType dataType() {
-    return new FixedArrayType(
-        precision() == Primitive.FLOAT ? DataTypes.FloatType : DataTypes.DoubleType, form.size());
+    DataType number = precision() == Primitive.FLOAT ? DataTypes.FloatType : DataTypes.DoubleType;
+    return form.size() == 0 ? new ArrayType(number, true) : new FixedArrayType(number, form.size());
   }
 
   @Override
   public EmbeddingTotal createAggregationBuffer() {
-    return new EmbeddingTotal(form.size());
+    return new EmbeddingTotal();
   }
 
   @Override
   public EmbeddingTotal update(EmbeddingTotal total, InternalRow row) {
-    if (child.eval(row) instanceof ArrayData vector) {
-      if (vector.numElements() != form.size()) {
-        throw Errors.atRuntime(
-            prettyName() + ": " + SizeErrors.isNot(form.size(), vector.numElements()));
-      }
+    if (child.eval(row) instanceof ArrayData list) {
+      int size = list.numElements();
+      requireDeclared(size);
       if (reader == null) {
         reader = new ElementReader(elementType());
       }
-      total.add(reader.read(vector), kernel());
+      if (!total.add(reader.read(list), size, kernel())) {
+        throw sizesDiffer(total.size(), size);
+      }
     }
     return total;
   }
 
   @Override
   public EmbeddingTotal merge(EmbeddingTotal total, EmbeddingTotal other) {
-    total.merge(other, kernel());
+    if (!total.merge(other, kernel())) {
+      throw sizesDiffer(total.size(), other.size());
+    }
     return total;
+  }
+
+  private void requireDeclared(int size) {
+    if (form.size() != 0 && size != form.size()) {
+      throw Errors.atRuntime(prettyName() + ": " + SizeErrors.isNot(form.size(), size));
+    }
+  }
+
+  private RuntimeException sizesDiffer(int one, int other) {
+    return Errors.atRuntime(prettyName() + ": a group " + SizeErrors.ragged(one, other));
   }
 
   @Override
@@ -100,7 +122,12 @@ public final class EmbeddingSum extends AggregateNode<EmbeddingTotal> {
 
   @Override
   public EmbeddingTotal deserialize(byte[] stored) {
-    return EmbeddingTotal.fromBytes(stored, form.size());
+    EmbeddingTotal total = EmbeddingTotal.fromBytes(stored);
+    if (!total.isEmpty()) {
+      // A stream may have been restarted with another size.
+      requireDeclared(total.size());
+    }
+    return total;
   }
 
   private Totals kernel() {

@@ -8,6 +8,10 @@ public final class SizeErrors {
     return "sizes differ (left is %d, right is %d)".formatted(left, right);
   }
 
+  public static String ragged(int one, int other) {
+    return "has lists of sizes %d and %d".formatted(Math.min(one, other), Math.max(one, other));
+  }
+
   public static String isNot(int expected, int found) {
     return "expected size %d, but found size %d".formatted(expected, found);
   }

@@ -25,6 +25,10 @@ public final class Nesting {
     return List.of();
   }
 
+  public static boolean holdsLists(DataType type) {
+    return type.existsRecursively(part -> part instanceof ArrayType);
+  }
+
   /** Whether both are lists, both maps, or both structs of as many fields. */
   public static boolean alike(DataType left, DataType right) {
     return (left instanceof ArrayType && right instanceof ArrayType)

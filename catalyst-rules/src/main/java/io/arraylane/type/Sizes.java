@@ -55,6 +55,18 @@ public final class Sizes {
         : copy;
   }
 
+  /** {@code type} with the sizes of {@code extra} wherever it has none of its own. */
+  public static DataType complete(DataType type, DataType extra) {
+    if (!any(extra) || !Nesting.alike(type, extra)) {
+      return type;
+    }
+    List<DataType> parts = Nesting.parts(extra);
+    DataType inner = Nesting.mapParts(type, (i, part) -> complete(part, parts.get(i)));
+    return extra instanceof FixedArrayType fixed && !(type instanceof FixedArrayType)
+        ? new FixedArrayType(((ArrayType) inner).elementType(), fixed.size())
+        : inner;
+  }
+
   /**
    * {@code type} with the sizes on which all of {@code sources} agree, and no others. An untyped
    * NULL agrees with any size.

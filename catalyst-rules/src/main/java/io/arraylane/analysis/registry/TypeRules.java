@@ -10,7 +10,9 @@ import io.arraylane.analysis.storage.CheckWrites;
 import io.arraylane.analysis.storage.DeclareColumns;
 import io.arraylane.analysis.storage.DeclareInCatalogs;
 import io.arraylane.analysis.storage.DescribeSizes;
+import io.arraylane.analysis.storage.GivenSchemas;
 import io.arraylane.analysis.storage.KeepPaddedSizes;
+import io.arraylane.analysis.storage.MarkCopiedHints;
 import io.arraylane.analysis.storage.RestoreStoredSizes;
 import io.arraylane.analysis.storage.StampSizes;
 import io.arraylane.interop.NamedRule;
@@ -35,6 +37,7 @@ public final class TypeRules {
     CatalogueFunction.registerAsBuiltIn();
     TypeSyntax.inject(extensions, session -> HintRules.ensure(session, hintRule(session)));
     extensions.injectHintResolutionRule(TypeRules::hintRule);
+    extensions.injectPlannerStrategy(MarkCopiedHints::new);
     extensions.injectResolutionRule(
         session -> {
           // The first hook that sees the session's own registry, and it precedes any lookup.
@@ -73,7 +76,9 @@ public final class TypeRules {
             Scala.total(
                 node ->
                     Trees.mapExpressions(
-                        KeepViewSizes.mark(DeclareColumns.rewrite(SortNullsLast.markStated(node))),
+                        KeepViewSizes.mark(
+                            DeclareColumns.rewrite(
+                                GivenSchemas.rewrite(SortNullsLast.markStated(node)))),
                         root ->
                             Trees.up(
                                 CheckCasts.keepName(root),

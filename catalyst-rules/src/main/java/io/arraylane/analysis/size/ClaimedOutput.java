@@ -4,7 +4,9 @@ import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.type.Nesting;
 import io.arraylane.type.Sizes;
+import io.arraylane.type.stored.FileHints;
 import io.arraylane.type.stored.SizeProperties;
+import io.arraylane.type.stored.StoredSizes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +34,8 @@ public final class ClaimedOutput {
       List<List<Attribute>> branches =
           Scala.list(plan.children()).stream().map(ClaimedOutput::of).toList();
       return common(columns, branches);
-    } else if (plan instanceof HiveTableRelation || plan instanceof DataSourceV2Relation) {
+    } else if (plan instanceof HiveTableRelation
+        || (plan instanceof DataSourceV2Relation && !FileHints.areBareFiles(plan))) {
       // Spark compares these relations' own types with their tables'.
       SizeProperties properties = SizeProperties.ofRowsIn(plan);
       return columns.stream()
@@ -40,6 +43,11 @@ public final class ClaimedOutput {
           .toList();
     }
     return columns;
+  }
+
+  /** A table's column, with the sizes that were declared for it. */
+  public static Attribute declared(Attribute column) {
+    return withSizes(column, StoredSizes.restore(Trees.field(column)));
   }
 
   /** The plan under a projection that shows its sizes, if it needs one. */

@@ -1,6 +1,7 @@
 package io.arraylane.analysis.size;
 
 import io.arraylane.function.Call;
+import io.arraylane.function.EmbeddingSum;
 import io.arraylane.interop.ExpressionNode;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
@@ -20,6 +21,8 @@ import org.apache.spark.sql.catalyst.expressions.OuterReference;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.expressions.VariableReference;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationDef;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
@@ -31,6 +34,7 @@ import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.types.ArrayType;
 
 /**
  * Carries sizes up a plan, in one pass. Spark may have resolved an operator before the sizes below
@@ -57,7 +61,8 @@ public final class ResolveSizes {
       LogicalPlan plan, UnaryOperator<LogicalPlan> onInput, UnaryOperator<LogicalPlan> onOutput) {
     return plan.analyzed()
         ? plan
-        : ClaimedOutput.shown(new ResolveSizes(onInput, onOutput).visit(plan, false));
+        : ShowHints.rewrite(
+            ClaimedOutput.shown(new ResolveSizes(onInput, onOutput).visit(plan, false)));
   }
 
   /** A command expects its target table right below it, or below an alias. */
@@ -116,12 +121,20 @@ public final class ResolveSizes {
             || node instanceof SubqueryExpression
             || node instanceof UserDefinedExpression
             || node instanceof SQLScalarFunction;
+    boolean addsLists =
+        (node instanceof Sum || node instanceof Average)
+            && node.childrenResolved()
+            && node.children().head().dataType() instanceof ArrayType;
     return node instanceof ExpressionNode
+        || addsLists
         || (hasOwnType && (node instanceof Cast || node.resolved()) && Sizes.any(node.dataType()));
   }
 
-  private static Expression mend(Expression node) {
-    Expression bound = node instanceof Call call ? call.rebind() : node;
+  static Expression mend(Expression node) {
+    Expression bound =
+        node instanceof Call call
+            ? call.rebind()
+            : node instanceof EmbeddingSum sum ? sum.rebind() : node;
     return EraseUncertainSizes.rewrite(OverloadBuiltIns.rewrite(CheckCasts.rewrite(bound)));
   }
 

@@ -101,7 +101,7 @@ public final class CheckWrites {
   private static LogicalPlan intoFiles(InsertIntoHadoopFsRelationCommand insert) {
     boolean asText = insert.fileFormat() instanceof CSVFileFormat;
     LogicalPlan stored =
-        StampSizes.stamp(
+        StampSizes.forFiles(
             tableOrView(insert, insert.catalogTable())
                 .map(target -> target.check(insert.query(), Scala.list(insert.outputColumnNames())))
                 .orElse(insert.query()),
@@ -117,7 +117,7 @@ public final class CheckWrites {
   private static LogicalPlan intoHive(DataWritingCommand insert, CatalogTable table) {
     LogicalPlan checked =
         Destination.of(table).check(insert.query(), Scala.list(insert.outputColumnNames()));
-    return withQuery((LogicalPlan) insert, insert.query(), StampSizes.stamp(checked, false));
+    return withQuery((LogicalPlan) insert, insert.query(), StampSizes.forFiles(checked, false));
   }
 
   private static LogicalPlan intoCatalog(V2WriteCommand write) {
@@ -135,7 +135,7 @@ public final class CheckWrites {
     LogicalPlan checked = Destination.of(relation.table()).check(write.query());
     // With mergeSchema, Delta takes a new column's metadata from the query.
     LogicalPlan stored =
-        DeltaLake.isTable(relation.table()) ? StampSizes.stamp(checked, false) : checked;
+        DeltaLake.isTable(relation.table()) ? StampSizes.forTable(checked, false) : checked;
     return stored.equals(write.query()) ? node : (LogicalPlan) write.withNewQuery(stored);
   }
 
@@ -161,7 +161,7 @@ public final class CheckWrites {
     }
     boolean asText = table.get().provider().exists(DeclareColumns::isText);
     return withQuery(
-        stream, query, StampSizes.stamp(Destination.of(table.get()).check(query), asText));
+        stream, query, StampSizes.forFiles(Destination.of(table.get()).check(query), asText));
   }
 
   private static void refuseUnread(LoadDataCommand load, SparkSession session) {

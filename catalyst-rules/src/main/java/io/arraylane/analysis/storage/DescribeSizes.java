@@ -2,12 +2,16 @@ package io.arraylane.analysis.storage;
 
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
+import io.arraylane.type.Nesting;
 import io.arraylane.type.Sizes;
+import io.arraylane.type.stored.StoredSizes;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
@@ -47,7 +51,14 @@ public final class DescribeSizes {
   }
 
   private static List<StructField> columns(TableIdentifier table, SessionCatalog catalog) {
-    return Destination.of(catalog.getTempViewOrPermanentTableMetadata(table)).columns();
+    CatalogTable described = catalog.getTempViewOrPermanentTableMetadata(table);
+    if (!catalog.isTempView(table)) {
+      return Destination.of(described).columns();
+    }
+    // A temporary view has its declared sizes in its types. Its keys may be those of a file.
+    return Arrays.stream(described.schema().fields())
+        .map(field -> Nesting.withType(field, StoredSizes.textType(field).orElse(field.dataType())))
+        .toList();
   }
 
   private static LogicalPlan withType(LogicalPlan describe, List<StructField> all, String name) {

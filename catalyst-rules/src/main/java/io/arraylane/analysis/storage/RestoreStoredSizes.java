@@ -2,24 +2,11 @@ package io.arraylane.analysis.storage;
 
 import io.arraylane.analysis.size.ClaimedOutput;
 import io.arraylane.interop.Trees;
-import io.arraylane.type.Nesting;
+import io.arraylane.shim.Streams;
 import io.arraylane.type.Sizes;
-import io.arraylane.type.stored.ArrowSizes;
+import io.arraylane.type.stored.FileHints;
 import io.arraylane.type.stored.StoredSizes;
-import java.io.IOException;
-import java.net.URI;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
-import org.apache.parquet.ParquetReadOptions;
-import org.apache.parquet.conf.HadoopParquetConfiguration;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -27,11 +14,8 @@ import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 
-/** Gives the columns of files and tables the sizes that their metadata claims. */
+/** Gives the columns of tables their declared sizes, and reads the arrays that text holds. */
 public final class RestoreStoredSizes {
   private static final TreeNodeTag<Boolean> RESTORED = new TreeNodeTag<>("arraylane.restored");
 
@@ -42,26 +26,17 @@ public final class RestoreStoredSizes {
         && insert.table() instanceof LogicalRelation table) {
       return acceptArraysForText(insert, table);
     }
-    boolean isRelation =
-        node instanceof LogicalRelation || node.nodeName().equals("StreamingRelation");
+    boolean isRelation = node instanceof LogicalRelation || Streams.source(node).isPresent();
     if (!isRelation || node.getTagValue(RESTORED).isDefined()) {
       return node;
+    } else if (FileHints.areBareFiles(node)) {
+      // Not marked as done: a stream names the table of a batch after it has read the files.
+      // A Parquet file has the key of a text column only because stock Spark copied it there.
+      return isParquet(node) ? node : TextColumns.read(node).orElse(node);
     }
-    List<Attribute> columns = Trees.output(node);
-    StructType schema =
-        new StructType(
-            columns.stream()
-                .map(Trees::field)
-                .map(field -> Nesting.withType(field, StoredSizes.restore(field)))
-                .toArray(StructField[]::new));
-    StructType sized = Sizes.any(schema) ? schema : fromArrowFooter(node, schema);
     LogicalPlan relation =
         ClaimedOutput.retype(
-            node,
-            IntStream.range(0, columns.size())
-                .mapToObj(
-                    i -> ClaimedOutput.withSizes(columns.get(i), sized.fields()[i].dataType()))
-                .toList());
+            node, Trees.output(node).stream().map(ClaimedOutput::declared).toList());
     Optional<LogicalPlan> fromText = TextColumns.read(relation);
     if (fromText.isPresent()) {
       // The catalog shares the relation between queries, so only a copy may say that it is done.
@@ -69,6 +44,12 @@ public final class RestoreStoredSizes {
     }
     relation.setTagValue(RESTORED, true);
     return relation;
+  }
+
+  private static boolean isParquet(LogicalPlan files) {
+    return files instanceof LogicalRelation scan
+        ? ((HadoopFsRelation) scan.relation()).fileFormat() instanceof ParquetFileFormat
+        : FileHints.isParquet(Streams.source(files).orElseThrow().className());
   }
 
   /** Spark then lines the query up with the declared types. {@link CheckWrites} makes the text. */
@@ -89,38 +70,5 @@ public final class RestoreStoredSizes {
             insert,
             LogicalRelation.class,
             each -> each.equals(table) ? (LogicalRelation) declared : each);
-  }
-
-  /** Like Spark's own inference, this trusts the first file. */
-  private static StructType fromArrowFooter(LogicalPlan node, StructType schema) {
-    if (!(node instanceof LogicalRelation relation
-            && relation.relation() instanceof HadoopFsRelation files)
-        || relation.catalogTable().isDefined()
-        || relation.isStreaming()
-        || files.fileFormat().getClass() != ParquetFileFormat.class
-        || !schema.existsRecursively(type -> type instanceof ArrayType)) {
-      return schema;
-    }
-    return Arrays.stream(files.inputFiles())
-        .min(Comparator.naturalOrder())
-        .map(file -> arrowEntry(files, file))
-        .map(entry -> ArrowSizes.restore(schema, entry))
-        .orElse(schema);
-  }
-
-  private static String arrowEntry(HadoopFsRelation files, String file) {
-    Configuration conf =
-        files.sparkSession().sessionState().newHadoopConfWithOptions(files.options());
-    ParquetReadOptions options =
-        ParquetReadOptions.builder(new HadoopParquetConfiguration(conf))
-            .withMetadataFilter(ParquetMetadataConverter.SKIP_ROW_GROUPS)
-            .build();
-    try (ParquetFileReader reader =
-        ParquetFileReader.open(
-            HadoopInputFile.fromPath(new Path(URI.create(file)), conf), options)) {
-      return reader.getFileMetaData().getKeyValueMetaData().get(ArrowSizes.FOOTER_KEY);
-    } catch (IOException | RuntimeException theScanWillReportIt) {
-      return null;
-    }
   }
 }

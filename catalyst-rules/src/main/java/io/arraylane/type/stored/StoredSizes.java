@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,34 +37,85 @@ public final class StoredSizes {
    */
   public static final String TEXT_TYPE = "arraylane.text-type";
 
+  /**
+   * Beside a size: {@code declared} if it binds, or {@code hint}. The first stored format has no
+   * such key; its sizes bind in a table, and are hints in a file.
+   */
+  public static final String KIND = "arraylane.size-kind";
+
+  private static final String DECLARED = "declared";
+  private static final String HINT = "hint";
+
   private StoredSizes() {}
 
-  /**
-   * The field with keys for the sizes in its type. {@code strips} removes any other keys of ours.
-   */
-  public static StructField stamp(StructField field, boolean strips) {
+  /** The field with keys for the sizes of {@code hinted}, of which none will bind a reader. */
+  public static StructField forFile(StructField field, DataType hinted) {
+    return stamp(field, hinted, false);
+  }
+
+  /** The field with keys that bind for its own sizes, or else with those of {@code hinted}. */
+  public static StructField forTable(StructField field, DataType hinted) {
+    return stamp(field, hinted, true);
+  }
+
+  /** The field with keys that bind for its own sizes, and any other keys marked as hints. */
+  public static StructField forTable(StructField field) {
+    return forTable(field, hinted(field));
+  }
+
+  private static StructField stamp(StructField field, DataType hinted, boolean inTable) {
     DataType type = field.dataType();
-    MetadataBuilder metadata = new MetadataBuilder().withMetadata(field.metadata());
-    if (strips || Sizes.any(type)) {
-      metadata.remove(SIZE).remove(NESTED_SIZES);
+    boolean isDeclared = !keys(type).equals(Metadata.empty());
+    boolean binds = inTable && isDeclared;
+    Metadata keys = keys(binds ? type : hinted);
+    MetadataBuilder metadata = withoutKeys(field).withMetadata(keys);
+    // A file's copy keeps the very schema of the original.
+    boolean isCopy = !inTable && !isDeclared && metadata.build().equals(field.metadata());
+    if (!keys.equals(Metadata.empty()) && !isCopy) {
+      metadata.putString(KIND, binds ? DECLARED : HINT);
     }
-    FixedArrayType.sizeOf(type).ifPresent(size -> metadata.putLong(SIZE, size));
+    return new StructField(
+        field.name(), stampFields(type, hinted, inTable), field.nullable(), metadata.build());
+  }
+
+  private static DataType stampFields(DataType type, DataType hinted, boolean inTable) {
+    List<DataType> parts = Nesting.parts(hinted);
+    if (type instanceof StructType struct) {
+      StructField[] fields = new StructField[struct.size()];
+      Arrays.setAll(fields, i -> stamp(struct.fields()[i], parts.get(i), inTable));
+      return new StructType(fields);
+    }
+    return Nesting.mapParts(type, (i, part) -> stampFields(part, parts.get(i), inTable));
+  }
+
+  private static Metadata keys(DataType type) {
+    MetadataBuilder keys = new MetadataBuilder();
+    FixedArrayType.sizeOf(type).ifPresent(size -> keys.putLong(SIZE, size));
     List<Integer> nested =
         innerLists(type).map(list -> FixedArrayType.sizeOf(list).orElse(0)).toList();
     if (nested.stream().anyMatch(size -> size > 0)) {
-      metadata.putString(
+      keys.putString(
           NESTED_SIZES, nested.stream().map(String::valueOf).collect(Collectors.joining(",")));
     }
-    return new StructField(
-        field.name(),
-        mapFields(type, inner -> stamp(inner, strips)),
-        field.nullable(),
-        metadata.build());
+    return keys.build();
+  }
+
+  private static MetadataBuilder withoutKeys(StructField field) {
+    return new MetadataBuilder()
+        .withMetadata(field.metadata())
+        .remove(SIZE)
+        .remove(NESTED_SIZES)
+        .remove(KIND);
+  }
+
+  /** Whether the field's keys, or those of a field inside it, give any size. */
+  public static boolean hasKeys(StructField field) {
+    return Sizes.any(hinted(withErasedType(field)));
   }
 
   /** The field as a catalog holds it: a plain list, and keys. */
   public static StructField stored(StructField field) {
-    return Sizes.any(field.dataType()) ? withErasedType(stamp(field, true)) : field;
+    return Sizes.any(field.dataType()) ? withErasedType(forTable(field)) : field;
   }
 
   /** The field as a format without lists holds it. */
@@ -74,13 +126,7 @@ public final class StoredSizes {
                   stored(new StructField(field.name(), field.dataType(), true, Metadata.empty()))
                 })
             .json();
-    Metadata metadata =
-        new MetadataBuilder()
-            .withMetadata(field.metadata())
-            .remove(SIZE)
-            .remove(NESTED_SIZES)
-            .putString(TEXT_TYPE, type)
-            .build();
+    Metadata metadata = withoutKeys(field).putString(TEXT_TYPE, type).build();
     return new StructField(field.name(), DataTypes.StringType, field.nullable(), metadata);
   }
 
@@ -103,22 +149,44 @@ public final class StoredSizes {
     return textType(field).orElseGet(() -> restore(field));
   }
 
-  /** The field's type with the sizes that its keys claim. Malformed or absurd keys are ignored. */
+  /** The type of a table's field, with the sizes that bind. */
   public static DataType restore(StructField field) {
+    return restore(field, kind -> !HINT.equals(kind));
+  }
+
+  /** The field's type with only the sizes whose keys say that they were declared. */
+  public static DataType markedDeclared(StructField field) {
+    return restore(field, DECLARED::equals);
+  }
+
+  /** The field's type with every size that its keys give. */
+  public static DataType hinted(StructField field) {
+    return restore(field, kind -> true);
+  }
+
+  /** Malformed or absurd keys are ignored. */
+  private static DataType restore(StructField field, Predicate<Object> takesKind) {
     DataType type = field.dataType();
     if (Nesting.parts(type).isEmpty()) {
       return type;
     }
-    DataType sized = mapFields(type, inner -> Nesting.withType(inner, restore(inner)));
+    DataType sized = mapFields(type, inner -> Nesting.withType(inner, restore(inner, takesKind)));
+    if (takesKind.test(value(field, KIND))) {
+      sized = Sizes.complete(sized, withOwnKeys(field));
+    }
+    return Sizes.exceededLimit(sized).isPresent() ? type : sized;
+  }
+
+  private static DataType withOwnKeys(StructField field) {
+    DataType type = field.dataType();
     if (value(field, NESTED_SIZES) instanceof String text) {
       List<String> sizes = List.of(text.split(",", -1));
       if (sizes.size() == innerLists(type).count()
           && sizes.stream().allMatch(size -> size.matches("[0-9]{1,6}"))) {
-        sized = withInnerSizes(sized, sizes.stream().map(Long::valueOf).iterator());
+        type = withInnerSizes(type, sizes.stream().map(Long::valueOf).iterator());
       }
     }
-    sized = value(field, SIZE) instanceof Long size ? withSize(sized, size) : sized;
-    return Sizes.exceededLimit(sized).isPresent() ? type : sized;
+    return value(field, SIZE) instanceof Long size ? withSize(type, size) : type;
   }
 
   /** The type itself, unless it is a list and the size is possible. */

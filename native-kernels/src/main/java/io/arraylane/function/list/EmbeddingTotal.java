@@ -11,38 +11,49 @@ import java.util.Optional;
 
 /** The element-wise total of vectors of one size, in double, and how many there were. */
 public final class EmbeddingTotal {
-  private final int size;
-  // Made by the first vector, so that an empty group takes no memory.
+  // Made by the first vector, which sets the size. An empty group takes no memory.
   private double[] totals;
   private long count;
 
-  public EmbeddingTotal(int size) {
-    this.size = size;
+  public boolean isEmpty() {
+    return count == 0;
   }
 
-  /** Takes a vector of the right size, and skips one that holds a NULL. */
-  public void add(FlatVector vector, Totals kernel) {
+  /** The size of the vectors, if there were any. */
+  public int size() {
+    return totals.length;
+  }
+
+  /** Skips a vector that holds a NULL. False if it has another size than those before it. */
+  public boolean add(FlatVector vector, int size, Totals kernel) {
     if (!vector.validity().isValid(0, size)) {
-      return;
+      return true;
+    } else if (!takes(size)) {
+      return false;
     }
-    double[] sums = totals();
     if (vector.values() instanceof float[] floats) {
-      kernel.add(floats, vector.offset(), sums);
+      kernel.add(floats, vector.offset(), totals);
     } else if (vector.values() instanceof double[] doubles) {
-      kernel.add(doubles, vector.offset(), sums);
+      kernel.add(doubles, vector.offset(), totals);
     } else {
       for (int i = 0; i < size; i++) {
-        sums[i] += vector.doubleAt(i);
+        totals[i] += vector.doubleAt(i);
       }
     }
     count++;
+    return true;
   }
 
-  public void merge(EmbeddingTotal other, Totals kernel) {
-    if (other.count > 0) {
-      kernel.add(other.totals, 0, totals());
-      count += other.count;
+  /** False if the two have different sizes. */
+  public boolean merge(EmbeddingTotal other, Totals kernel) {
+    if (other.isEmpty()) {
+      return true;
+    } else if (!takes(other.size())) {
+      return false;
     }
+    kernel.add(other.totals, 0, totals);
+    count += other.count;
+    return true;
   }
 
   /** The sum or the mean, in FLOAT or DOUBLE. Nothing if no vector was added. */
@@ -55,15 +66,15 @@ public final class EmbeddingTotal {
     if (precision == Primitive.DOUBLE) {
       return Optional.of(FlatVector.of(precision, values));
     }
-    float[] floats = new float[size];
-    Operand.narrow(values, floats, size);
+    float[] floats = new float[size()];
+    Operand.narrow(values, floats, size());
     return Optional.of(FlatVector.of(precision, floats));
   }
 
   /** The count, then any totals, little-endian. Streaming checkpoints hold this form. */
   public byte[] toBytes() {
     ByteBuffer bytes =
-        ByteBuffer.allocate(Long.BYTES + (count == 0 ? 0 : size * Double.BYTES))
+        ByteBuffer.allocate(Long.BYTES + (count == 0 ? 0 : size() * Double.BYTES))
             .order(ByteOrder.LITTLE_ENDIAN);
     bytes.putLong(count);
     if (count > 0) {
@@ -72,24 +83,21 @@ public final class EmbeddingTotal {
     return bytes.array();
   }
 
-  public static EmbeddingTotal fromBytes(byte[] stored, int size) {
+  public static EmbeddingTotal fromBytes(byte[] stored) {
     ByteBuffer bytes = ByteBuffer.wrap(stored).order(ByteOrder.LITTLE_ENDIAN);
-    EmbeddingTotal total = new EmbeddingTotal(size);
+    EmbeddingTotal total = new EmbeddingTotal();
     total.count = bytes.getLong();
     if (total.count > 0) {
-      if (bytes.remaining() != size * Double.BYTES) {
-        throw new IllegalArgumentException(
-            "A stored total has size %d, not %d".formatted(bytes.remaining() / Double.BYTES, size));
-      }
-      bytes.asDoubleBuffer().get(total.totals());
+      total.totals = new double[bytes.remaining() / Double.BYTES];
+      bytes.asDoubleBuffer().get(total.totals);
     }
     return total;
   }
 
-  private double[] totals() {
+  private boolean takes(int size) {
     if (totals == null) {
       totals = new double[size];
     }
-    return totals;
+    return totals.length == size;
   }
 }
