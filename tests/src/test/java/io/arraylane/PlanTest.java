@@ -58,6 +58,7 @@ class PlanTest {
           ArraylaneProject # SELECT g, last(name), max(array_norm(v) * w) FROM (SELECT * FROM (SELECT id % 3 AS g, -id AS w, name, v FROM t) SORT BY g, w) GROUP BY g ORDER BY g
           ArraylaneProject # SELECT name, last(string(id)), max(array_norm(v)) FROM (SELECT * FROM t SORT BY name, v) GROUP BY name ORDER BY name
           ArraylaneProject # SELECT array_norm(v) + cbrt(id), array_norm(v) > 3 AND name RLIKE '7' FROM t
+          ArraylaneProject # SELECT w, max(array_norm(v)) FROM (SELECT double(id % 3) AS w, v FROM t) GROUP BY w ORDER BY w
           ArraylaneProject # SELECT name FROM t ORDER BY array_norm(v), id
           ArraylaneProject # SELECT array_max(list_transform(v, x -> x * id + length(name))) FROM t
           ArraylaneProject # SELECT transform(v, x -> x * 2F), zip_with(v, v, (x, y) -> x / y) FROM t WHERE id > 0

@@ -128,14 +128,18 @@ final class UseBatches {
               List<Expression> columns = new ArrayList<>(Trees.output(child));
               columns.removeIf(
                   column ->
-                      readers.stream()
-                          .noneMatch(reader -> reader.references().contains((Attribute) column)));
+                      readers.stream().noneMatch(reader -> mentions(reader, (Attribute) column)));
               columns.addAll(hoisting.columns());
               SparkPlan hoisted = new ArraylaneProjectExec(Trees.named(columns), child);
               return rewritten.withNewChildren(
                   Scala.seqOf(isSorted ? input.withNewChildren(Scala.seqOf(hoisted)) : hoisted));
             })
         .orElse(original);
+  }
+
+  /** An aggregate's {@code references} lack a floating key, which it normalises under one id. */
+  private static boolean mentions(SparkPlan node, Attribute column) {
+    return node.expressions().exists(each -> each.references().contains(column));
   }
 
   /** Only an argument that is evaluated for every row. */
