@@ -1,7 +1,11 @@
 """Where our operators meet those of Spark's that only Python reaches."""
 
+import itertools
+import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +14,7 @@ import pyarrow.parquet as pq
 import pyspark
 import pytest
 from arraylane import functions as A
+from conftest import ROOT
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
@@ -82,3 +87,58 @@ def test_null_distances_sort_last_unless_asked(spark: SparkSession) -> None:
     scored = rows.withColumn("d", A.array_distance("v", [0]))
     keys = ["d", F.asc("d"), scored.d.asc(), F.asc_nulls_first("d"), scored.d.asc_nulls_first()]
     assert [scored.sort(key).first().id for key in keys] == [2, 2, 2, 1, 1]
+
+
+def new_jvm_session(spark: SparkSession, with_extension: bool) -> Any:
+    """It has a catalog of its own, and the functions that the generated plans call."""
+
+    def batch_length(lists: pd.Series) -> pd.Series:
+        assert len(lists) > 0, "an empty batch"
+        return lists.map(lambda each: -1.0 if each is None else float(len(each)))
+
+    def batch_half(values: pd.Series) -> pd.Series:
+        assert len(values) > 0, "an empty batch"
+        return values / 2
+
+    conf, key = spark.sparkContext._jsc.sc().conf(), "spark.sql.extensions"
+    extensions = conf.get(key)
+    try:
+        if not with_extension:
+            conf.remove(key)
+        session = spark._jsparkSession.builder().create()
+    finally:
+        conf.set(key, extensions)
+    for name, function in {
+        "row_half": F.udf(lambda x: None if x is None else x / 2, "double", useArrow=False),
+        "batch_half": F.pandas_udf(batch_half, "double"),
+        "batch_length": F.pandas_udf(batch_length, "double"),
+    }.items():
+        session.udf().registerPython(name, function._unwrapped._judf)
+    return session
+
+
+@pytest.fixture
+def shape_run(spark: SparkSession, tmp_path: Path) -> Iterator[Any]:
+    """The Java suite's generator of plan shapes, in this JVM."""
+    jvm, new_array = spark._jvm, spark.sparkContext._gateway.new_array
+    classes = new_array(jvm.java.net.URL, 1)
+    classes[0] = jvm.java.io.File(str(ROOT / "tests/target/test-classes")).toURI().toURL()
+    parent = jvm.org.apache.spark.util.Utils.getContextOrSparkClassLoader()
+    kind = jvm.java.net.URLClassLoader(classes, parent).loadClass("io.arraylane.shapes.ShapeRun")
+    arguments = new_array(jvm.java.lang.Object, 3)
+    arguments[:] = [new_jvm_session(spark, True), new_jvm_session(spark, False), str(tmp_path)]
+    run = kind.getConstructors()[0].newInstance(arguments)
+    yield run
+    run.close()
+    spark._jsparkSession.setActiveSession(spark._jsparkSession)
+
+
+def test_generated_plans_with_python_functions(shape_run: Any) -> None:
+    seeds = itertools.count(int(os.environ.get("SEED", 0)))
+    with_python = (s for s in seeds if re.search("row_half|batch_", shape_run.sql(s)))
+    for seed in itertools.islice(with_python, int(os.environ.get("SHAPES", 8))):
+        shape_run.check(seed)
+    print(shape_run.toString())
+    assert list(shape_run.faults()) == []
+    assert shape_run.shareWithOurOperators() > 0.2
+    assert shape_run.shareWithRows() > 0.7

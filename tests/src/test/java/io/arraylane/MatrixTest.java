@@ -21,6 +21,7 @@ class MatrixTest {
           ShimTest.class,
           SqlSuiteTest.class,
           PlanTest.class,
+          PlanShapesTest.class,
           JavaApiTest.class,
           SiftTest.class,
           TextFilesTest.class,

@@ -6,10 +6,10 @@ import org.apache.spark.sql.Row;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** Prints collected rows without adding anything to the plan under test. */
-final class RowText {
+public final class RowText {
   private RowText() {}
 
-  static String of(Row row) {
+  public static String of(Row row) {
     return join(row.toSeq(), " | ");
   }
 
