@@ -24,6 +24,7 @@ __all__ = [
     "array_distance",
     "array_dot_product",
     "array_inner_product",
+    "array_l1_distance",
     "array_length",
     "array_negative_dot_product",
     "array_negative_inner_product",
@@ -105,6 +106,11 @@ def array_distance(a: Vector, b: Vector) -> Column:
     >>> df.orderBy(array_distance("v", [0.5, 1.5])).limit(10)
     """
     return _call("array_distance", a, b)
+
+
+def array_l1_distance(a: Vector, b: Vector) -> Column:
+    """The sum of the absolute differences."""
+    return _call("array_l1_distance", a, b)
 
 
 def array_cosine_similarity(a: Vector, b: Vector) -> Column:

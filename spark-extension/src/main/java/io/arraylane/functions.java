@@ -79,6 +79,11 @@ public final class functions {
     return call_function("array_distance", a, b);
   }
 
+  /** The sum of the absolute differences. */
+  public static Column array_l1_distance(Column a, Column b) {
+    return call_function("array_l1_distance", a, b);
+  }
+
   /** The cosine of the angle, or NULL if either vector is zero. */
   public static Column array_cosine_similarity(Column a, Column b) {
     return call_function("array_cosine_similarity", a, b);

@@ -27,6 +27,7 @@ class NearestJoinTest {
           "array_cosine_similarity",
           "array_cosine_distance",
           "array_negative_inner_product",
+          "array_l1_distance",
           "vector_l2_distance",
           "vector_inner_product",
           "vector_cosine_similarity");
@@ -39,7 +40,7 @@ class NearestJoinTest {
   void matchesThePlainQuery() {
     spark.conf().set("spark.sql.shuffle.partitions", 3);
     for (int round = 0; round < ROUNDS; round++) {
-      String function = FUNCTIONS.get(round % (TestSpark.isAtLeast("4.2") ? 8 : 5));
+      String function = FUNCTIONS.get(round % (TestSpark.isAtLeast("4.2") ? 9 : 6));
       boolean wide = function.startsWith("array") && random.nextBoolean();
       int size = pick(1, 3, 40);
       double scale = pick(1.0, 1.0, 1e-25, wide ? 1e200 : 1e19);

@@ -65,6 +65,7 @@ class PlanTest {
           ArraylaneProject # SELECT array_distance(v, (SELECT min(v) FROM t)) FROM t WHERE id < 9
           ArraylaneFilter # SELECT s, name FROM t WHERE array_norm(v) > 3.2 AND id % 2 = 0 AND name IS NOT NULL
           ArraylaneTopK # SELECT s, name FROM t ORDER BY array_norm(v) DESC LIMIT 5 OFFSET 2
+          ArraylaneTopK # SELECT name, array_l1_distance(v, array_repeat(1F, 20)) AS d FROM t WHERE id <> 700 ORDER BY d LIMIT 5
           ArraylaneTopK # SELECT name, round(array_norm(v)) AS n FROM t ORDER BY n, id DESC LIMIT 9
           """)
   void batchesGiveTheBitsThatRowsGive(String operator, String sql) {

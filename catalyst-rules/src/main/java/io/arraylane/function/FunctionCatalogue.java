@@ -4,6 +4,7 @@ import io.arraylane.function.metric.Cosine;
 import io.arraylane.function.metric.CrossProduct;
 import io.arraylane.function.metric.EuclideanDistance;
 import io.arraylane.function.metric.InnerProduct;
+import io.arraylane.function.metric.ManhattanDistance;
 import io.arraylane.function.metric.Norm;
 import io.arraylane.function.metric.Normalize;
 import java.util.List;
@@ -42,6 +43,12 @@ public final class FunctionCatalogue {
               "the Euclidean distance between two vectors",
               "array(0, 0), array(3, 4)",
               "5.0"),
+          EmbeddingFunction.define(
+              "array_l1_distance",
+              new ManhattanDistance(),
+              "the sum of the absolute differences of the elements",
+              "array(0, 0), array(3, -4)",
+              "7.0"),
           EmbeddingFunction.define(
               "array_cosine_similarity",
               new Cosine(false),

@@ -22,6 +22,13 @@ public final class FloatGeometry {
     return Math.sqrt(isTrusted(sum) ? sum : WIDE.squaredDistance(a, aFrom, b, bFrom, size));
   }
 
+  /** A difference never underflows, but rounding may carry a sum just past the largest float. */
+  public static double l1Distance(
+      Reductions sums, float[] a, int aFrom, float[] b, int bFrom, int size) {
+    double sum = sums.l1Distance(a, aFrom, b, bFrom, size);
+    return sum <= Float.MAX_VALUE ? sum : WIDE.l1Distance(a, aFrom, b, bFrom, size);
+  }
+
   public static void normalize(float[] a, int from, int size, double norm, float[] out) {
     // In double, the reciprocal's rounding is far below a float's last bit.
     double scale = 1 / norm;

@@ -43,7 +43,25 @@ public abstract sealed class Reductions permits ScalarReductions, SimdReductions
         + squaredDistance(a, aFrom + head, b, bFrom + head, size - head);
   }
 
-  /** Exact, as is {@link #squaredDistance(byte[], int, byte[], int, int)}. */
+  public final double l1Distance(float[] a, int aFrom, float[] b, int bFrom, int size) {
+    if (size <= BLOCK) {
+      return blockL1Distance(a, aFrom, b, bFrom, size);
+    }
+    int head = head(size);
+    return l1Distance(a, aFrom, b, bFrom, head)
+        + l1Distance(a, aFrom + head, b, bFrom + head, size - head);
+  }
+
+  public final double l1Distance(double[] a, int aFrom, double[] b, int bFrom, int size) {
+    if (size <= BLOCK) {
+      return blockL1Distance(a, aFrom, b, bFrom, size);
+    }
+    int head = head(size);
+    return l1Distance(a, aFrom, b, bFrom, head)
+        + l1Distance(a, aFrom + head, b, bFrom + head, size - head);
+  }
+
+  /** Exact, as are the other sums of bytes. */
   public final long dot(byte[] a, int aFrom, byte[] b, int bFrom, int size) {
     long sum = 0;
     for (int start = 0; start < size; start += BLOCK) {
@@ -70,6 +88,14 @@ public abstract sealed class Reductions permits ScalarReductions, SimdReductions
     return sum;
   }
 
+  public final long l1Distance(byte[] a, int aFrom, byte[] b, int bFrom, int size) {
+    long sum = 0;
+    for (int i = 0; i < size; i++) {
+      sum += Math.abs(a[aFrom + i] - b[bFrom + i]);
+    }
+    return sum;
+  }
+
   /** About half, in whole blocks, so that only the last block has a tail. */
   private static int head(int size) {
     return Integer.highestOneBit(size - 1);
@@ -82,4 +108,8 @@ public abstract sealed class Reductions permits ScalarReductions, SimdReductions
   abstract double blockSquaredDistance(float[] a, int aFrom, float[] b, int bFrom, int size);
 
   abstract double blockSquaredDistance(double[] a, int aFrom, double[] b, int bFrom, int size);
+
+  abstract double blockL1Distance(float[] a, int aFrom, float[] b, int bFrom, int size);
+
+  abstract double blockL1Distance(double[] a, int aFrom, double[] b, int bFrom, int size);
 }

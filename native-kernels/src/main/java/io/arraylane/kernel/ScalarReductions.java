@@ -53,6 +53,34 @@ final class ScalarReductions extends Reductions {
     return even + odd + (i < size ? squaredGap(a[aFrom + i], b[bFrom + i]) : 0);
   }
 
+  @Override
+  double blockL1Distance(float[] a, int aFrom, float[] b, int bFrom, int size) {
+    double even = 0;
+    double odd = 0;
+    int i = 0;
+    for (; i + 1 < size; i += 2) {
+      even += absoluteGap(a[aFrom + i], b[bFrom + i]);
+      odd += absoluteGap(a[aFrom + i + 1], b[bFrom + i + 1]);
+    }
+    return even + odd + (i < size ? absoluteGap(a[aFrom + i], b[bFrom + i]) : 0);
+  }
+
+  @Override
+  double blockL1Distance(double[] a, int aFrom, double[] b, int bFrom, int size) {
+    double even = 0;
+    double odd = 0;
+    int i = 0;
+    for (; i + 1 < size; i += 2) {
+      even += absoluteGap(a[aFrom + i], b[bFrom + i]);
+      odd += absoluteGap(a[aFrom + i + 1], b[bFrom + i + 1]);
+    }
+    return even + odd + (i < size ? absoluteGap(a[aFrom + i], b[bFrom + i]) : 0);
+  }
+
+  static double absoluteGap(double a, double b) {
+    return Math.abs(a - b);
+  }
+
   static double squaredGap(double a, double b) {
     double gap = a - b;
     return gap * gap;

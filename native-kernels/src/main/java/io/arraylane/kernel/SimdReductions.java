@@ -126,6 +126,62 @@ final class SimdReductions extends Reductions {
     return total;
   }
 
+  @Override
+  double blockL1Distance(float[] a, int aFrom, float[] b, int bFrom, int size) {
+    double total = 0;
+    int i = 0;
+    if (size >= FLOAT_LANES) {
+      FloatVector s0 = FloatVector.zero(FLOATS);
+      FloatVector s1 = s0;
+      FloatVector s2 = s0;
+      FloatVector s3 = s0;
+      for (int end = size & -(4 * FLOAT_LANES); i < end; i += 4 * FLOAT_LANES) {
+        int x = aFrom + i;
+        int y = bFrom + i;
+        s0 = load(a, x).sub(load(b, y)).abs().add(s0);
+        s1 = load(a, x + FLOAT_LANES).sub(load(b, y + FLOAT_LANES)).abs().add(s1);
+        s2 = load(a, x + 2 * FLOAT_LANES).sub(load(b, y + 2 * FLOAT_LANES)).abs().add(s2);
+        s3 = load(a, x + 3 * FLOAT_LANES).sub(load(b, y + 3 * FLOAT_LANES)).abs().add(s3);
+      }
+      for (int end = size & -FLOAT_LANES; i < end; i += FLOAT_LANES) {
+        s0 = load(a, aFrom + i).sub(load(b, bFrom + i)).abs().add(s0);
+      }
+      total = addLanes(s0.add(s1).add(s2.add(s3)));
+    }
+    for (; i < size; i++) {
+      total += ScalarReductions.absoluteGap(a[aFrom + i], b[bFrom + i]);
+    }
+    return total;
+  }
+
+  @Override
+  double blockL1Distance(double[] a, int aFrom, double[] b, int bFrom, int size) {
+    double total = 0;
+    int i = 0;
+    if (size >= 2 * DOUBLE_LANES) {
+      DoubleVector s0 = DoubleVector.zero(DOUBLES);
+      DoubleVector s1 = s0;
+      DoubleVector s2 = s0;
+      DoubleVector s3 = s0;
+      for (int end = size & -(4 * DOUBLE_LANES); i < end; i += 4 * DOUBLE_LANES) {
+        int x = aFrom + i;
+        int y = bFrom + i;
+        s0 = load(a, x).sub(load(b, y)).abs().add(s0);
+        s1 = load(a, x + DOUBLE_LANES).sub(load(b, y + DOUBLE_LANES)).abs().add(s1);
+        s2 = load(a, x + 2 * DOUBLE_LANES).sub(load(b, y + 2 * DOUBLE_LANES)).abs().add(s2);
+        s3 = load(a, x + 3 * DOUBLE_LANES).sub(load(b, y + 3 * DOUBLE_LANES)).abs().add(s3);
+      }
+      for (int end = size & -DOUBLE_LANES; i < end; i += DOUBLE_LANES) {
+        s0 = load(a, aFrom + i).sub(load(b, bFrom + i)).abs().add(s0);
+      }
+      total = addLanes(s0.add(s1).add(s2.add(s3)));
+    }
+    for (; i < size; i++) {
+      total += ScalarReductions.absoluteGap(a[aFrom + i], b[bFrom + i]);
+    }
+    return total;
+  }
+
   private static FloatVector addSquare(FloatVector gap, FloatVector sum) {
     return multiplyAdd(gap, gap, sum);
   }

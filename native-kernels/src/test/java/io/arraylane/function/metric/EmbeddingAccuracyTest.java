@@ -110,7 +110,11 @@ class EmbeddingAccuracyTest {
         spoiled[at] =
             new double[] {Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY}[at % 3];
         for (Metric metric :
-            List.of(new InnerProduct(false), new EuclideanDistance(), new Cosine(true))) {
+            List.of(
+                new InnerProduct(false),
+                new EuclideanDistance(),
+                new ManhattanDistance(),
+                new Cosine(true))) {
           for (double[] other : List.of(twos, spoiled, new double[33])) {
             assertThat(load(metric, precision, kernels, spoiled, other).calculate())
                 .isEqualTo(Validity.NULL);
@@ -135,7 +139,9 @@ class EmbeddingAccuracyTest {
             new InnerProduct(false),
             -128.0 * 127 * 100_000,
             new EuclideanDistance(),
-            Math.sqrt(255.0 * 255 * 100_000))
+            Math.sqrt(255.0 * 255 * 100_000),
+            new ManhattanDistance(),
+            255.0 * 100_000)
         .forEach(
             (metric, exact) -> {
               EmbeddingCalculator calculator =
@@ -154,9 +160,11 @@ class EmbeddingAccuracyTest {
     BigDecimal norm = sum(a, a, BigDecimal::multiply).sqrt(DIGITS);
     BigDecimal norms = norm.multiply(sum(b, b, BigDecimal::multiply).sqrt(DIGITS));
     BigDecimal distance = sum(a, b, (x, y) -> x.subtract(y).pow(2)).sqrt(DIGITS);
+    BigDecimal l1 = sum(a, b, (x, y) -> x.subtract(y).abs());
     for (Kernels kernels : Kernels.values()) {
       expect(load(new InnerProduct(false), precision, kernels, a, b), dot, magnitude);
       expect(load(new EuclideanDistance(), precision, kernels, a, b), distance, distance);
+      expect(load(new ManhattanDistance(), precision, kernels, a, b), l1, l1);
       expect(load(new Norm(), precision, kernels, a, a), norm, norm);
       if (norms.signum() > 0) {
         expect(
