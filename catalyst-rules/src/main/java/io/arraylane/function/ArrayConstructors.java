@@ -6,7 +6,6 @@ import io.arraylane.shim.Parsers;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Relabel;
 import io.arraylane.type.Sizes;
-import io.arraylane.type.text.ListText;
 import java.math.BigInteger;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.CreateArray;
@@ -66,7 +65,7 @@ final class ArrayConstructors {
         FixedArrayType.checked(
             elementType(arguments), BigInteger.valueOf(((Number) size).longValue()));
     Cast cast = Casts.of(arguments.get(0), Sizes.erase(target));
-    return SizeCheck.of(arguments.name(), ListText.readIfText(cast), target);
+    return SizeCheck.of(arguments.name(), TextCasts.readIfText(cast), target);
   }
 
   private static DataType elementType(Arguments arguments) {

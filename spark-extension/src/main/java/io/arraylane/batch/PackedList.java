@@ -1,7 +1,11 @@
 package io.arraylane.batch;
 
+import io.arraylane.function.ArraylaneFunction;
+import io.arraylane.function.Call;
 import io.arraylane.function.ElementReader;
-import io.arraylane.interop.StrictExpression;
+import io.arraylane.function.RowKernel;
+import io.arraylane.function.SizeRule;
+import io.arraylane.kernel.Kernels;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.ArrayType;
@@ -12,38 +16,27 @@ import org.apache.spark.sql.vectorized.ColumnarArray;
  * The same list as an {@code UnsafeArrayData}, the only layout that Spark copies into a row in
  * bulk.
  */
-public final class PackedList extends StrictExpression {
-  private static final long serialVersionUID = 1L;
-
-  public PackedList(Expression list) {
-    super(List.of(list));
+public record PackedList() implements ArraylaneFunction {
+  public static Call of(Expression list) {
+    return Call.of("packed", new PackedList(), List.of(list));
   }
 
   @Override
-  protected Expression withChildren(List<Expression> replacements) {
-    return new PackedList(replacements.get(0));
+  public DataType resultType(Call call) {
+    return call.child(0).dataType();
   }
 
   @Override
-  public String prettyName() {
-    return "packed";
+  public SizeRule sizeRule() {
+    return SizeRule.KEEPS_ALL;
   }
 
   @Override
-  public String nodeName() {
-    return prettyName();
-  }
-
-  @Override
-  public DataType dataType() {
-    return child(0).dataType();
-  }
-
-  @Override
-  public Object compute(Object list, Object unused) {
-    return list instanceof ColumnarArray column
-        ? ElementReader.toUnsafeArray(
-            new ElementReader(((ArrayType) dataType()).elementType()).read(column))
-        : list;
+  public RowKernel rowKernel(Call call, Kernels kernels) {
+    ElementReader reader = new ElementReader(((ArrayType) call.dataType()).elementType());
+    return arguments ->
+        arguments[0] instanceof ColumnarArray column
+            ? ElementReader.toUnsafeArray(reader.read(column))
+            : arguments[0];
   }
 }

@@ -148,7 +148,7 @@ record JoinSide(
 
   private static Expression packed(Expression value) {
     return Primitives.valueType(value.dataType()).filter(type -> type.depth() == 1).isPresent()
-        ? new PackedList(value)
+        ? PackedList.of(value)
         : value;
   }
 

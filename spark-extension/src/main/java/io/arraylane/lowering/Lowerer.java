@@ -24,8 +24,13 @@ import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
 import org.apache.spark.sql.execution.ScalarSubquery;
 
 /**
- * Translates one expression into a tree of the core. The core computes every branch for every row,
- * and marks a row as failed instead of throwing, so a branch that is not taken does no harm.
+ * Translates one expression into a tree of batch functions, from the {@link BatchForm} of each
+ * node. The tree computes every branch for every row, and marks a row as failed instead of
+ * throwing, so a branch that is not taken does no harm.
+ *
+ * <p>A node is <i>guarded</i> where Spark would evaluate it only if a condition holds. A part of
+ * the expression that has no batch form can become an <i>input</i>, which Spark computes row by
+ * row.
  */
 final class Lowerer {
   // Every branch runs for every row, and a tree is walked by recursion.
@@ -39,7 +44,10 @@ final class Lowerer {
     }
   }
 
-  /** The body of one lambda. Its captures are computed in the scope around it, null for the row. */
+  /**
+   * The body of one lambda. A part that uses none of its variables is a capture: it is computed
+   * once for each list, in the {@code outer} scope. Outside all lambdas the scope is null.
+   */
   private record Scope(
       Scope outer, List<ExprId> variables, List<Expression> captured, List<LambdaBody> captures) {
     boolean isUsedBy(Expression expression) {
@@ -72,7 +80,6 @@ final class Lowerer {
     }
   }
 
-  /** {@code guarded} where Spark would evaluate the node only if a condition holds. */
   private LambdaBody lower(Expression node, Scope scope, boolean guarded) throws Refusal {
     ValueType type = typeOf(node);
     if (isConstant(node)) {
@@ -98,7 +105,7 @@ final class Lowerer {
     return node.foldable() || (inBatches && node instanceof ScalarSubquery);
   }
 
-  /** What the core cannot compute of a row, Spark may compute for it. */
+  /** A node outside all lambdas. If it cannot be lowered, it may still become an input. */
   private LambdaBody ofRow(Expression node, ValueType type, boolean guarded) throws Refusal {
     int inputsBefore = inputs.size();
     try {
@@ -116,11 +123,13 @@ final class Lowerer {
   }
 
   private boolean mayBeInput(Expression node, ValueType type, boolean guarded) {
+    // An input is computed for every row, so under a condition it may only read a column.
     if (guarded
         && Trees.any(node, part -> !RowInput.isColumn(part) && !(part instanceof GetStructField))) {
       return false;
     }
-    // A batch would copy such a list twice, hide a kernel call, or call a UDF past a LIMIT.
+    // In a batch, a list would be copied twice, a costly call would run by row with no word in
+    // EXPLAIN, and a user's code would be called for rows that a LIMIT drops.
     return !inBatches
         || !(type.isList()
             || Trees.any(

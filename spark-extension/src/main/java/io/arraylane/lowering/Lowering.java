@@ -8,7 +8,7 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.HigherOrderFunction;
 
-/** What came of translating a Spark expression for the vector core. */
+/** What came of translating a Spark expression into batch functions. */
 public sealed interface Lowering {
   /** Parameter i of the body is {@code inputs.get(i)}: a column, or a value that Spark computes. */
   record Lowered(LambdaBody body, List<Expression> inputs) implements Lowering, Serializable {}

@@ -15,7 +15,7 @@ import org.apache.spark.sql.types.DataTypes;
 
 /** Prepares an expression that stays in one of Spark's row operators. */
 public final class RowPlacement {
-  // Spark keeps shorter lists, since a batch of one row has a fixed cost to repay.
+  // Spark's own lambdas stay with Spark for shorter lists, which would not repay the setup.
   private static final Literal LEAST_SIZE = new Literal(16, DataTypes.IntegerType);
 
   private final String obstacle;
@@ -29,7 +29,7 @@ public final class RowPlacement {
     this.kernels = kernels;
   }
 
-  /** For an expression that no plan shows. */
+  /** For an expression within another, which EXPLAIN never shows, so it needs no reason. */
   public static Expression inside(Expression input, Kernels kernels) {
     return new RowPlacement("", false, kernels).rewrite(input);
   }
@@ -41,7 +41,7 @@ public final class RowPlacement {
         || (node instanceof If choice && choice.trueValue() instanceof Vectorized);
   }
 
-  /** Moves lambdas to the core, and notes on each call of ours why it runs by row. */
+  /** Vectorises lambdas, and notes on each costly call of ours why it runs by row. */
   public Expression rewrite(Expression node) {
     if (isPlaced(node) || !Trees.any(node, Lowering::isWorthABatch)) {
       return node;
@@ -71,13 +71,14 @@ public final class RowPlacement {
     return new ByRow(rewritten, whyNotBatches(node));
   }
 
-  /** A lambda that is left to Spark as an input would be hidden from EXPLAIN for no gain. */
+  /** False if the lambda became an input: Spark would still evaluate it, and EXPLAIN not say so. */
   private static boolean runsALambda(Expression node, Lowering.Lowered lowered) {
     return Lowering.isLambda(node)
         ? !lowered.inputs().contains(node)
         : lowered.inputs().stream().noneMatch(input -> Trees.any(input, Lowering::isLambda));
   }
 
+  /** Chooses for each row, by the length of the first list that the node reads. */
   private Expression forLongLists(Expression node, Lowering.Lowered lowered) {
     return lowered.inputs().stream()
         .filter(input -> input instanceof Attribute && input.dataType() instanceof ArrayType)

@@ -22,8 +22,9 @@ import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * An expression with a lambda, run on the core for each row. Its children are only the values that
- * it reads: were the lambda among them, Spark would generate no code for the whole operator.
+ * An expression with a lambda, in an operator that takes rows: each row runs as a batch of one, so
+ * the lambda still takes the whole list at once. The children are only the values that it reads. If
+ * the lambda were among them, Spark would generate no code for the whole operator.
  */
 public final class Vectorized extends ExpressionNode {
   private static final long serialVersionUID = 1L;

@@ -39,7 +39,7 @@ final class PackLists {
   private static Expression pack(Attribute column) {
     return Primitives.valueType(column.dataType()).filter(type -> type.depth() == 1).isPresent()
         ? new Alias(
-            new PackedList(column),
+            PackedList.of(column),
             column.name(),
             column.exprId(),
             column.qualifier(),

@@ -1,11 +1,11 @@
 package io.arraylane.analysis.size;
 
 import io.arraylane.function.SizeCheck;
+import io.arraylane.function.TextCasts;
 import io.arraylane.interop.Casts;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.type.Sizes;
-import io.arraylane.type.text.ListText;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAlias;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -21,7 +21,7 @@ public final class CheckCasts {
     } else if (SizeCheck.checkedBy(node).orElse(null) instanceof Cast cast
         && cast.childrenResolved()
         && Casts.isExplicit(cast)) {
-      return node.withNewChildren(Scala.seqOf(ListText.readIfText(cast)));
+      return node.withNewChildren(Scala.seqOf(TextCasts.readIfText(cast)));
     }
     return node;
   }

@@ -1,6 +1,7 @@
 package io.arraylane.analysis.storage;
 
 import io.arraylane.function.SizeCheck;
+import io.arraylane.function.TextCasts;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Trees;
 import io.arraylane.type.FixedArrayType;
@@ -8,7 +9,6 @@ import io.arraylane.type.Nesting;
 import io.arraylane.type.Sizes;
 import io.arraylane.type.stored.SizeProperties;
 import io.arraylane.type.stored.StoredSizes;
-import io.arraylane.type.text.ListText;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -80,7 +80,7 @@ record Destination(String label, List<StructField> columns) {
   private Expression check(LogicalPlan query, Attribute column, StructField target) {
     Expression value =
         column.dataType() instanceof StringType && Sizes.any(target.dataType())
-            ? ListText.read(column, target.dataType())
+            ? TextCasts.read(column, target.dataType())
             : column;
     DataType declared = withSizesByName(target.dataType(), value.dataType());
     if (!Sizes.any(declared)) {

@@ -2,6 +2,7 @@ package io.arraylane.analysis.storage;
 
 import io.arraylane.analysis.size.ClaimedOutput;
 import io.arraylane.analysis.size.SizeHints;
+import io.arraylane.function.TextCasts;
 import io.arraylane.interop.AggregateNode;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.ExpressionNode;
@@ -137,7 +138,7 @@ public final class StampSizes {
   }
 
   private static Expression text(Attribute column) {
-    return Trees.alias(ListText.write(column), StoredSizes.storedAsText(Trees.field(column)));
+    return Trees.alias(TextCasts.write(column), StoredSizes.storedAsText(Trees.field(column)));
   }
 
   private static Expression as(Attribute column, StructField stamped) {

@@ -1,11 +1,11 @@
 package io.arraylane.analysis.storage;
 
+import io.arraylane.function.TextCasts;
 import io.arraylane.interop.Trees;
 import io.arraylane.shim.FileRelations;
 import io.arraylane.type.Nesting;
 import io.arraylane.type.Sizes;
 import io.arraylane.type.stored.StoredSizes;
-import io.arraylane.type.text.ListText;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -50,7 +50,7 @@ final class TextColumns {
         (i, column) ->
             textType(stored.get(i))
                 .<Expression>map(
-                    type -> Trees.alias(ListText.read(column, type), Trees.field(column)))
+                    type -> Trees.alias(TextCasts.read(column, type), Trees.field(column)))
                 .orElse(column));
   }
 
