@@ -1,8 +1,14 @@
 package io.arraylane.benchmark;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import joptsimple.OptionParser;
 import joptsimple.OptionSet;
 import org.openjdk.jmh.Main;
@@ -13,13 +19,17 @@ public final class Benchmark {
       """
       usage: tests/benchmark [OPTION...] [WORKLOAD...]
 
-        --rows N      rows of the main table (1000000, which is 3 GB)
-        --heap SIZE   heap of each JVM (4g)
-        --data DIR    where the tables are kept between runs
-        --chart FILE  also draw the results, as SVG
-        --jfr FILE    profile Arraylane's JVM
+        --rows N             rows of the main Gaussian table (1000000, which is 3 GB)
+        --rounds N           warm rounds after the first run (3)
+        --heap SIZE          heap of each JVM (4g)
+        --data DIR           where the tables are kept between runs
+        --chart FILE         also draw the Gaussian results, as SVG
+        --recall-chart FILE  also draw the results of "recalls", as SVG
+        --jfr FILE           profile Arraylane's JVM; on embeddings, the last one
 
-      Workloads: %s. With none, all of those run. "kernels" runs JMH.
+      "gaussian" is: %s.
+      "embeddings" is: %s.
+      With no workload, all of those run. "kernels" runs JMH.
       """;
 
   private Benchmark() {}
@@ -28,42 +38,92 @@ public final class Benchmark {
     OptionParser options = new OptionParser();
     options.accepts("help");
     options.accepts("rows").withRequiredArg().defaultsTo("1000000");
+    options.accepts("rounds").withRequiredArg().defaultsTo("3");
     options.accepts("heap").withRequiredArg().defaultsTo("4g");
     options
         .accepts("data")
         .withRequiredArg()
         .defaultsTo(System.getProperty("java.io.tmpdir") + "/arraylane-benchmark");
     options.accepts("chart").withRequiredArg();
+    options.accepts("recall-chart").withRequiredArg();
     options.accepts("jfr").withRequiredArg();
     OptionSet line = options.parse(arguments);
-    List<Workload> all = Workloads.of(Long.parseLong((String) line.valueOf("rows")));
-    List<String> names = all.stream().map(Workload::name).toList();
-    List<String> chosen =
-        line.nonOptionArguments().isEmpty()
-            ? names
-            : line.nonOptionArguments().stream().map(String::valueOf).toList();
-    if (chosen.equals(List.of("kernels"))) {
+    if (line.nonOptionArguments().equals(List.of("kernels"))) {
       Main.main(new String[] {KernelBenchmark.class.getName()});
       return;
-    } else if (line.has("help") || !names.containsAll(chosen)) {
-      System.err.print(USAGE.formatted(String.join(", ", names)));
+    }
+    Map<String, Workload> gaussian = new LinkedHashMap<>();
+    Workloads.of(Long.parseLong((String) line.valueOf("rows")))
+        .forEach(workload -> gaussian.put(workload.name(), workload));
+    Set<String> embeddings = EmbeddingWorkloads.ALL.keySet();
+    List<String> chosen = new ArrayList<>();
+    for (Object name :
+        line.nonOptionArguments().isEmpty()
+            ? List.of("gaussian", "embeddings")
+            : line.nonOptionArguments()) {
+      chosen.addAll(
+          Map.of("gaussian", gaussian.keySet(), "embeddings", embeddings)
+              .getOrDefault(name.toString(), Set.of(name.toString())));
+    }
+    if (line.has("help")
+        || !chosen.stream()
+            .allMatch(name -> gaussian.containsKey(name) || embeddings.contains(name))) {
+      System.err.print(
+          USAGE.formatted(String.join(", ", gaussian.keySet()), String.join(", ", embeddings)));
       System.exit(line.has("help") ? 0 : 2);
     }
-    // The script has changed to the module's folder.
-    Path caller = Path.of(System.getProperty("arraylane.caller", ""));
-    if (line.has("jfr")) {
-      System.setProperty("arraylane.jfr", caller.resolve((String) line.valueOf("jfr")).toString());
-    }
-    Path data = caller.resolve((String) line.valueOf("data"));
+    System.exit(run(line, chosen, gaussian) ? 0 : 1);
+  }
+
+  /** Whether every workload finished, with the right answer. */
+  private static boolean run(OptionSet line, List<String> chosen, Map<String, Workload> gaussian)
+      throws IOException {
+    Setup setup =
+        new Setup(
+            path(line, "data").orElseThrow(),
+            (String) line.valueOf("heap"),
+            Integer.parseInt((String) line.valueOf("rounds")),
+            path(line, "jfr"));
     Report report = new Report();
-    try (Contest contest = new Contest(data.toAbsolutePath(), (String) line.valueOf("heap"))) {
-      all.stream()
-          .filter(workload -> chosen.contains(workload.name()))
-          .forEach(workload -> report.add(workload, contest.run(workload)));
+    RecallChart recalls = new RecallChart();
+    List<String> failures = new ArrayList<>();
+    try (Python python = new Python();
+        Contest contest = new Contest(setup, python);
+        EmbeddingWorkloads real = new EmbeddingWorkloads(setup, python, report, recalls)) {
+      for (String name : chosen) {
+        System.err.println(name);
+        try {
+          if (gaussian.containsKey(name)) {
+            contest.run(gaussian.get(name)).forEach(report::add);
+          } else {
+            real.run(name);
+          }
+        } catch (RuntimeException | AssertionError e) {
+          // The other results took minutes, and are still worth having.
+          System.err.printf("%s failed: %s%n", name, e);
+          failures.add(name);
+        }
+      }
     }
     System.out.print(report.table());
-    if (line.has("chart")) {
-      Files.writeString(caller.resolve((String) line.valueOf("chart")), report.chart());
+    write(path(line, "chart"), report.chart());
+    write(path(line, "recall-chart"), recalls.svg());
+    if (!failures.isEmpty()) {
+      System.out.println("Failed: " + String.join(", ", failures));
+    }
+    return failures.isEmpty();
+  }
+
+  private static Optional<Path> path(OptionSet line, String option) {
+    // The script has changed to the module's folder.
+    Path caller = Path.of(System.getProperty("arraylane.caller", ""));
+    return Optional.ofNullable((String) line.valueOf(option))
+        .map(name -> caller.resolve(name).toAbsolutePath());
+  }
+
+  private static void write(Optional<Path> file, String text) throws IOException {
+    if (file.isPresent()) {
+      Files.writeString(file.get(), text);
     }
   }
 }

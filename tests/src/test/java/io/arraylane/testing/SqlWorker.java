@@ -130,8 +130,11 @@ public final class SqlWorker implements AutoCloseable {
                 "spark.sql.warehouse.dir",
                 Utils.createTempDir(System.getProperty("java.io.tmpdir"), "worker").toString())
             .getOrCreate();
+    ShuffleCounter shuffled = new ShuffleCounter(spark.sparkContext());
     return sql -> {
-      if (sql.startsWith("WRITE ")) {
+      if (sql.equals("SHUFFLED")) {
+        return new Reply(0, "", List.of(String.valueOf(shuffled.take())), null, null);
+      } else if (sql.startsWith("WRITE ")) {
         Writes.run(spark, sql);
         return new Reply(0, "", List.of(), null, null);
       }
