@@ -18,11 +18,14 @@ import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.VariableReference;
+import org.apache.spark.sql.catalyst.plans.logical.Assignment;
 import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.logical.ReplaceTableAsSelect;
 import org.apache.spark.sql.catalyst.plans.logical.RowLevelWrite;
 import org.apache.spark.sql.catalyst.plans.logical.SetVariable;
+import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.streaming.WriteToStream;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
@@ -83,6 +86,8 @@ public final class CheckWrites {
       return intoDelta(node, save.query(), DeltaLake.keptBy(save));
     } else if (node instanceof ReplaceTableAsSelect replace) {
       return intoDelta(node, replace.query(), DeltaLake.keptBy(replace));
+    } else if ((node instanceof UpdateTable || node instanceof MergeIntoTable) && node.resolved()) {
+      return intoAssigned(node);
     } else if (node instanceof WriteToStream stream) {
       return intoSink(stream, session);
     } else if (node instanceof LoadDataCommand load) {
@@ -137,6 +142,24 @@ public final class CheckWrites {
     LogicalPlan stored =
         DeltaLake.isTable(relation.table()) ? StampSizes.forTable(checked, false) : checked;
     return stored.equals(write.query()) ? node : (LogicalPlan) write.withNewQuery(stored);
+  }
+
+  /** Spark 4.0 turns UPDATE and MERGE into writes only after this rule. Each key is a column. */
+  private static LogicalPlan intoAssigned(LogicalPlan command) {
+    if (!(command.children().head().collectLeaves().head()
+        instanceof DataSourceV2Relation target)) {
+      return command;
+    }
+    Destination table = Destination.of(target.table());
+    return Trees.mapExpressions(
+        command,
+        root ->
+            Trees.up(
+                root,
+                each ->
+                    each instanceof Assignment set && set.key() instanceof Attribute column
+                        ? new Assignment(column, table.check(column.name(), set.value()))
+                        : each));
   }
 
   private static LogicalPlan intoDelta(LogicalPlan node, LogicalPlan query, Optional<Table> kept) {

@@ -77,6 +77,19 @@ record Destination(String label, List<StructField> columns) {
                 .orElse(column));
   }
 
+  /** A value that is assigned to the column of that name, with a check if it needs one. */
+  Expression check(String name, Expression value) {
+    return named(columns, name)
+        .map(target -> withSizesByName(target.dataType(), value.dataType()))
+        .filter(Sizes::any)
+        .<Expression>map(declared -> SizeCheck.of(subject(name), value, declared))
+        .orElse(value);
+  }
+
+  private String subject(String column) {
+    return "column %s of %s".formatted(QuotingUtils.quoteIdentifier(column), label);
+  }
+
   private Expression check(LogicalPlan query, Attribute column, StructField target) {
     Expression value =
         column.dataType() instanceof StringType && Sizes.any(target.dataType())
@@ -86,8 +99,7 @@ record Destination(String label, List<StructField> columns) {
     if (!Sizes.any(declared)) {
       return column;
     }
-    String name = QuotingUtils.quoteIdentifier(target.name());
-    String subject = "column %s of %s".formatted(name, label);
+    String subject = subject(target.name());
     KnownSizes.forEach(
         query,
         column,
