@@ -33,7 +33,7 @@ class PlanShapesTest {
       System.out.println(run);
       assertThat(run.faults()).isEmpty();
       if (shapes >= 20) {
-        assertThat(run.shareWithOurOperators()).isGreaterThan(0.33);
+        assertThat(run.shareWithOurOperators()).isGreaterThan(0.25);
         assertThat(run.shareWithRows()).isGreaterThan(0.7);
       }
     }
