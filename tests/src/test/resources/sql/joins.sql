@@ -15,7 +15,7 @@ SELECT count(*) FROM l JOIN r ON nearest_by(array_inner_product(list_transform(l
 --> 9
 SELECT id FROM l WHERE id IN (SELECT l.id FROM l JOIN r ON nearest_by(array_distance(l.v, r.v), 1) WHERE r.id = 20);
 --> 2
--- The window decides: left keys repeat, and NULL sorts first unless it is told not to.
+-- The window decides: left keys repeat, and NULL sorts where it is told to.
 SELECT g, id FROM (SELECT g, r.id, row_number() OVER (PARTITION BY g ORDER BY array_distance(l.v, r.v) NULLS LAST, r.id) AS n FROM l, r) WHERE n <= 2 ORDER BY g, n;
 --> a | 10
 --> a | 20
@@ -23,7 +23,7 @@ SELECT g, id FROM (SELECT g, r.id, row_number() OVER (PARTITION BY g ORDER BY ar
 --> b | 20
 --> c | 30
 --> c | 10
-SELECT id FROM (SELECT r.id, rank() OVER (PARTITION BY l.id ORDER BY array_distance(l.v, r.v)) AS n FROM r CROSS JOIN l WHERE l.id = 1) WHERE n = 1 ORDER BY 1;
+SELECT id FROM (SELECT r.id, rank() OVER (PARTITION BY l.id ORDER BY array_distance(l.v, r.v) NULLS FIRST) AS n FROM r CROSS JOIN l WHERE l.id = 1) WHERE n = 1 ORDER BY 1;
 --> 40
 --> 50
 SELECT a.id, b.id FROM r a JOIN r b ON array_cosine_similarity(a.v, b.v) >= 0.95 AND a.id < b.id;
@@ -46,7 +46,7 @@ SELECT * FROM l JOIN (SELECT slice(v, 1, 1) AS w FROM r) ON nearest_by(array_dis
 SELECT * FROM l JOIN r ON nearest_by(array_distance(l.v, r.v), 0);
 --! k must be a constant integer from 1 to 100000
 SELECT * FROM l JOIN r ON nearest_by(l.id - r.id, 1);
---! the score must be a call of a distance or similarity function
+--! the score must call a distance or similarity function
 SELECT * FROM l JOIN r ON nearest_by(array_distance(l.v, l.v), 1);
 --! take one vector from each side
 SELECT * FROM l FULL JOIN r ON nearest_by(array_distance(l.v, r.v), 1);

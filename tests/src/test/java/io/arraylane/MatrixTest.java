@@ -56,6 +56,7 @@ class MatrixTest {
                         SUITES.stream(),
                         Stream.of(
                             NearestJoinTest.class,
+                            JoinFormsTest.class,
                             LambdaPropertyTest.class,
                             RegistrySweepTest.class))
                     .toList()))

@@ -3,6 +3,7 @@ package io.arraylane.function;
 import io.arraylane.interop.Code;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.ExpressionNode;
+import io.arraylane.interop.Trees;
 import io.arraylane.search.Ranking;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -29,7 +30,8 @@ public final class NearestCondition extends ExpressionNode {
           2,
           2,
           "_FUNC_(score, k) - As the condition of an inner or left join, keeps the k nearest right rows"
-              + " of each left row. The score is a distance or similarity of a vector from each side.",
+              + " of each left row. The score is a distance or similarity of a vector from each side,"
+              + " or a number that rises or falls with one.",
           "SELECT b FROM VALUES (array(1)) l(a) JOIN VALUES (array(2)), (array(9)) r(b) ON _FUNC_(array_distance(a, b), 1)",
           "[2]",
           NearestCondition::build);
@@ -53,14 +55,18 @@ public final class NearestCondition extends ExpressionNode {
       throw Errors.atAnalysis(NAME, "k must be a constant integer from 1 to " + Ranking.MAX_K);
     }
     Expression score = arguments.get(0);
-    if (PairScore.metricOf(
-            score instanceof RuntimeReplaceable sparks ? sparks.replacement() : score)
-        .isEmpty()) {
+    if (!Trees.any(score, NearestCondition::isScore)) {
       throw Errors.atAnalysis(
-          NAME,
-          "the score must be a call of a distance or similarity function, but is " + score.sql());
+          NAME, "the score must call a distance or similarity function, but is " + score.sql());
     }
     return new NearestCondition(score, (int) k);
+  }
+
+  private static boolean isScore(Expression node) {
+    return PairScore.isScore(
+        node instanceof RuntimeReplaceable sparks && node.childrenResolved()
+            ? sparks.replacement()
+            : node);
   }
 
   public int k() {

@@ -21,7 +21,6 @@ import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -62,10 +61,17 @@ public record PairScore(Expression call, Metric metric, boolean swapped) impleme
         : Optional.empty();
   }
 
+  public static boolean isScore(Expression node) {
+    return metricOf(node).isPresent();
+  }
+
+  /** Whether a score is one of Spark's own functions. */
+  public static boolean isSparks(Expression score) {
+    return score instanceof StaticInvoke;
+  }
+
   /** Nothing unless the node scores a vector of one side against a vector of the other. */
-  public static Optional<Across> across(Expression node, LogicalPlan left, LogicalPlan right) {
-    Expression call =
-        node instanceof RuntimeReplaceable replaceable ? replaceable.replacement() : node;
+  public static Optional<Across> across(Expression call, LogicalPlan left, LogicalPlan right) {
     Optional<Metric> metric = metricOf(call);
     if (metric.isEmpty() || !call.deterministic()) {
       return Optional.empty();

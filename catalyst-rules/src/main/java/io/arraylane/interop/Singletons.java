@@ -3,6 +3,8 @@ package io.arraylane.interop;
 import org.apache.spark.sql.catalyst.analysis.PersistedView$;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction$;
 import org.apache.spark.sql.catalyst.analysis.ViewType;
+import org.apache.spark.sql.catalyst.expressions.AttributeMap;
+import org.apache.spark.sql.catalyst.expressions.AttributeMap$;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NullOrdering;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
@@ -10,8 +12,13 @@ import org.apache.spark.sql.catalyst.expressions.NullsLast$;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateMode;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
+import org.apache.spark.sql.catalyst.optimizer.NormalizeFloatingNumbers$;
 import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.LeftAnti$;
 import org.apache.spark.sql.catalyst.plans.LeftOuter$;
+import org.apache.spark.sql.catalyst.plans.LeftSemi$;
+import org.apache.spark.sql.catalyst.plans.RightOuter$;
+import org.apache.spark.sql.catalyst.plans.logical.ColumnStat;
 import scala.collection.immutable.Seq;
 
 /** Scala's objects, under names that Java can read. */
@@ -22,8 +29,20 @@ public final class Singletons {
   public static final AggregateMode PARTIAL = Partial$.MODULE$;
   public static final AggregateMode COMPLETE = Complete$.MODULE$;
   public static final JoinType LEFT_OUTER = LeftOuter$.MODULE$;
+  public static final JoinType RIGHT_OUTER = RightOuter$.MODULE$;
+  public static final JoinType LEFT_SEMI = LeftSemi$.MODULE$;
+  public static final JoinType LEFT_ANTI = LeftAnti$.MODULE$;
 
   private Singletons() {}
+
+  public static AttributeMap<ColumnStat> noColumnStats() {
+    return AttributeMap$.MODULE$.empty();
+  }
+
+  /** The value with one NaN and one zero, at any depth, as Spark's own join keys have. */
+  public static Expression withNormalFloats(Expression value) {
+    return NormalizeFloatingNumbers$.MODULE$.normalize(value);
+  }
 
   /** A call by name, for the analyzer to look up. */
   public static Expression unresolvedCall(String function, Seq<Expression> arguments) {

@@ -1,7 +1,9 @@
 package io.arraylane.interop;
 
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -11,6 +13,7 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.QueryPlan;
@@ -35,6 +38,12 @@ public final class Trees {
 
   public static boolean contains(Expression root, Class<?> kind) {
     return any(root, kind::isInstance);
+  }
+
+  /** Whether some part that passes the test makes the whole NULL, when it is NULL itself. */
+  public static boolean isNullWith(Expression root, Predicate<Expression> test) {
+    return test.test(root)
+        || (root.nullIntolerant() && root.children().exists(child -> isNullWith(child, test)));
   }
 
   public static Expression mapChildren(Expression node, UnaryOperator<Expression> change) {
@@ -75,6 +84,33 @@ public final class Trees {
         value, name, NamedExpression.newExprId(), Scala.seqOf(), Scala.none(), Scala.seqOf());
   }
 
+  /** {@code value} as the very column {@code column}, for the operators that refer to that. */
+  public static Alias aliasAs(Expression value, Attribute column) {
+    return new Alias(
+        value,
+        column.name(),
+        column.exprId(),
+        column.qualifier(),
+        Option.apply(column.metadata()),
+        Scala.seqOf());
+  }
+
+  /** The operator, with each column that it reads as nullable as its input says. */
+  public static LogicalPlan withNullabilityOfInput(LogicalPlan node) {
+    Map<ExprId, Boolean> nullable = new HashMap<>();
+    Scala.list(node.inputSet()).forEach(column -> nullable.put(column.exprId(), column.nullable()));
+    return mapExpressions(
+        node,
+        root ->
+            up(
+                root,
+                each ->
+                    each instanceof Attribute column
+                        ? column.withNullability(
+                            nullable.getOrDefault(column.exprId(), column.nullable()))
+                        : each));
+  }
+
   public static Expression unaliased(Expression named) {
     return named instanceof Alias alias ? alias.child() : named;
   }
@@ -105,6 +141,11 @@ public final class Trees {
                 ? change.apply(kind.cast(node.productElement(i)))
                 : node.productElement(i));
     return node.makeCopy(fields);
+  }
+
+  /** The same unary operator over another input. */
+  public static LogicalPlan over(LogicalPlan operator, LogicalPlan input) {
+    return operator.withNewChildren(Scala.seqOf(input));
   }
 
   public static List<Attribute> output(QueryPlan<?> plan) {

@@ -3,38 +3,41 @@ package io.arraylane.optimizer;
 import io.arraylane.config.Settings;
 import io.arraylane.function.NearestCondition;
 import io.arraylane.function.PairScore;
+import io.arraylane.interop.Casts;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;
 import io.arraylane.plan.NearestJoin;
-import io.arraylane.plan.Search;
-import io.arraylane.search.Formula;
-import io.arraylane.search.Goal;
 import io.arraylane.search.Ranking;
 import io.arraylane.shim.NearestBy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNaN;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.SubExprUtils;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LateralJoin;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 
 /**
- * Turns {@code nearest_by} and Spark 4.2's {@code NEAREST k BY} into our join, before Spark
- * optimises them.
+ * Turns {@code nearest_by}, Spark 4.2's {@code NEAREST k BY} and a limited LATERAL subquery into
+ * our join, before Spark optimises them.
  */
 public final class JoinByRank {
   private JoinByRank() {}
 
   public static LogicalPlan rewrite(LogicalPlan plan) {
-    if (!plan.containsPattern(TreePattern.JOIN()) && !NearestBy.isIn(plan)) {
+    if (!plan.containsPattern(TreePattern.JOIN())
+        && !plan.containsPattern(TreePattern.LATERAL_JOIN())
+        && !NearestBy.isIn(plan)) {
       return plan;
     }
     return plan.transformUpWithSubqueries(
@@ -42,24 +45,27 @@ public final class JoinByRank {
             node ->
                 node instanceof Join join
                     ? marked(join)
-                    : NearestBy.of(node).flatMap(by -> standard(node, by)).orElse(node)));
+                    : standard(node)
+                        .filter(ours -> FileNames.allowAnywhereIn(plan, ours))
+                        .orElse(node)));
   }
 
-  private static Optional<LogicalPlan> standard(LogicalPlan node, NearestBy by) {
-    if (!Settings.columnar() || SubExprUtils.hasOuterReferences(node)) {
+  /** Spark can run these itself. It makes plain joins of them, for the later rules to judge. */
+  private static Optional<LogicalPlan> standard(LogicalPlan node) {
+    Optional<NearestBy> nearestBy = NearestBy.of(node);
+    if ((nearestBy.isEmpty() && !(node instanceof LateralJoin))
+        || !Settings.columnar()
+        || SubExprUtils.hasOuterReferences(node)) {
       return Optional.empty();
+    } else if (node instanceof LateralJoin lateral) {
+      return JoinLaterally.rewrite(lateral);
     }
-    return PairScore.across(by.ranking(), by.left(), by.right())
+    NearestBy by = nearestBy.get();
+    Pairing pairing = new Pairing(by.left(), by.right(), List.of(), isOuter(by.joinType()));
+    return ScoredValue.exact(Expressions.expanded(by.ranking()), by.left(), by.right())
         .map(
-            vectors ->
-                NearestJoin.replacing(
-                    node,
-                    new Search(
-                        vectors.score(),
-                        Goal.best(Ranking.best(by.k(), by.largestFirst()), Formula.SCORE),
-                        isOuter(by.joinType())),
-                    vectors,
-                    List.of()));
+            value -> pairing.search(value, Ranking.best(by.k(), by.largestFirst())).inPlaceOf(node))
+        .optional();
   }
 
   private static LogicalPlan marked(Join join) {
@@ -67,7 +73,8 @@ public final class JoinByRank {
         || !Trees.contains(join.condition().get(), NearestCondition.class)) {
       return join;
     }
-    List<Expression> others = new ArrayList<>(Trees.conjuncts(join.condition().get()));
+    List<Expression> others =
+        new ArrayList<>(Trees.conjuncts(Expressions.expanded(join.condition().get())));
     NearestCondition nearest =
         (NearestCondition)
             others.stream()
@@ -75,32 +82,76 @@ public final class JoinByRank {
                 .findFirst()
                 .orElseThrow(() -> refusal("it must be joined to other conditions by AND"));
     others.remove(nearest);
-    if (others.stream()
-        .anyMatch(
-            each -> Trees.contains(each, NearestCondition.class) || !ScoredJoins.isPlain(each))) {
-      throw refusal("it may stand once, beside conditions without a subquery or a Python UDF");
+    if (others.stream().anyMatch(each -> Trees.contains(each, NearestCondition.class))) {
+      throw refusal("it may stand only once in a join's condition");
     } else if (!(join.joinType() instanceof InnerLike) && !isOuter(join.joinType())) {
       throw refusal("the join must be inner or left outer, but is " + join.joinType().sql());
     } else if (join.right().isStreaming() || SubExprUtils.hasOuterReferences(join)) {
       throw refusal("the right side cannot be a stream, nor either side correlated");
     }
-    PairScore.Across vectors =
-        PairScore.across(nearest.child(0), join.left(), join.right())
-            .orElseThrow(
-                () ->
-                    refusal("the score must be deterministic, and take one vector from each side"));
-    // Spark's own functions give NaN where ours give NULL.
-    others.add(new Not(new IsNaN(vectors.call())));
-    Ranking ranking = Ranking.best(nearest.k(), vectors.score().metric().isSimilarity());
-    return NearestJoin.replacing(
-        join,
-        new Search(vectors.score(), Goal.best(ranking, Formula.SCORE), isOuter(join.joinType())),
-        vectors,
-        others);
+    ScoredValue value = directed(nearest.child(0), join);
+    Pairing pairing =
+        orRefuse(
+            new Pairing(join.left(), join.right(), others, isOuter(join.joinType()))
+                .withSidesFiltered()
+                .plain());
+    return withNumbersOnly(pairing, value)
+        .search(value, Ranking.best(nearest.k(), value.isSimilarity()))
+        .inPlaceOf(join);
+  }
+
+  /** The value, once it is certain which of its ends is the near one. */
+  private static ScoredValue directed(Expression value, Join join) {
+    List<ScoredValue> readings =
+        ScoredValue.readings(value, join.left(), join.right()).stream()
+            .map(JoinByRank::orRefuse)
+            .toList();
+    if (readings.isEmpty()) {
+      throw refusal("the score must be deterministic, and take one vector from each side");
+    }
+    ScoredValue first = readings.get(0);
+    // Spark moves a Python UDF of one side's vector below the join.
+    if (!Expressions.isPlain(
+        NearestJoin.replacing(value, first.vectors().call(), Expressions.literal(0)))) {
+      throw refusal(Pairing.NOT_PLAIN);
+    }
+    for (ScoredValue each : readings) {
+      if (!each.assumedWeights().isEmpty()) {
+        Expression weight = each.assumedWeights().get(0);
+        throw refusal(
+            "the weight %s may be negative, so it is unclear which end is nearest; write greatest(%1$s, 0)"
+                .formatted(
+                    (weight instanceof Cast cast && !Casts.isExplicit(cast) ? cast.child() : weight)
+                        .sql()));
+      } else if (each.isSimilarity() != first.isSimilarity()) {
+        throw refusal(
+            "its scores disagree on which end is nearest; subtract a distance from a similarity, and add like to like");
+      }
+    }
+    return first;
+  }
+
+  /** NaN would rank highest. Spark's own functions give it where ours give NULL, and terms may. */
+  private static Pairing withNumbersOnly(Pairing pairing, ScoredValue value) {
+    Expression score = value.vectors().call();
+    Pairing scored =
+        value.hidesNull()
+            ? pairing.and(new IsNotNull(score)).and(new Not(new IsNaN(score)))
+            : pairing;
+    return value.formula().steps().isEmpty() && !PairScore.isSparks(score)
+        ? scored
+        : scored.and(new Not(new IsNaN(value.value())));
   }
 
   private static boolean isOuter(JoinType type) {
     return type.equals(Singletons.LEFT_OUTER);
+  }
+
+  private static <T> T orRefuse(Verdict<T> verdict) {
+    return verdict.orElse(
+        reason -> {
+          throw refusal(reason);
+        });
   }
 
   private static RuntimeException refusal(String reason) {

@@ -1,80 +1,103 @@
 package io.arraylane.optimizer;
 
-import io.arraylane.config.Settings;
-import io.arraylane.function.PairScore;
-import io.arraylane.interop.Scala;
+import io.arraylane.interop.Singletons;
+import io.arraylane.interop.Trees;
 import io.arraylane.plan.NearestJoin;
-import io.arraylane.plan.Search;
-import io.arraylane.search.Formula;
-import io.arraylane.search.Goal;
 import io.arraylane.search.Ranking;
-import java.util.Optional;
-import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
-import org.apache.spark.sql.catalyst.expressions.Cast;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GreaterThan;
-import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
-import org.apache.spark.sql.catalyst.expressions.LessThan;
-import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
-import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.NaNvl;
+import org.apache.spark.sql.catalyst.expressions.Subtract;
+import org.apache.spark.sql.catalyst.plans.ExistenceJoin;
+import org.apache.spark.sql.catalyst.plans.InnerLike;
+import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.trees.TreePattern;
-import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 
 /**
  * Turns {@code JOIN … ON array_cosine_similarity(a.v, b.v) >= 0.95}, and the like, into our join.
  */
-public final class JoinByThreshold {
+final class JoinByThreshold {
   private JoinByThreshold() {}
 
-  public static LogicalPlan rewrite(LogicalPlan plan) {
-    return !plan.containsPattern(TreePattern.JOIN()) || !Settings.columnar()
-        ? plan
-        : plan.transformUp(
-            Scala.total(node -> node instanceof Join join ? rewriteJoin(join) : node));
+  /** The conditions accept no pair whose value is on the wrong side of the bound. */
+  private record Bounded(ScoredValue value, boolean isLower, double bound) {
+    /** A threshold that keeps the near pairs is likely to keep the fewest. */
+    int cost() {
+      return (value.rulesOutScores() ? 0 : 2) + (isLower == value.isSimilarity() ? 0 : 1);
+    }
   }
 
-  private static LogicalPlan rewriteJoin(Join join) {
-    for (Expression condition : ScoredJoins.conditions(join)) {
-      boolean above = condition instanceof GreaterThan || condition instanceof GreaterThanOrEqual;
-      if (above || condition instanceof LessThan || condition instanceof LessThanOrEqual) {
-        BinaryComparison test = (BinaryComparison) condition;
-        Optional<LogicalPlan> found =
-            bounded(join, test.left(), test.right(), above)
-                .or(() -> bounded(join, test.right(), test.left(), !above));
-        if (found.isPresent()) {
-          return found.get();
-        }
-      }
-    }
-    return join;
-  }
-
-  private static Optional<LogicalPlan> bounded(
-      Join join, Expression value, Expression threshold, boolean isLowerBound) {
-    if (!(threshold instanceof Literal literal && literal.value() instanceof Number bound)
-        || Double.isNaN(bound.doubleValue())) {
-      return Optional.empty();
-    }
-    Expression score =
-        value instanceof Cast widened && widened.dataType() instanceof DoubleType
-            ? widened.child()
-            : value;
-    return PairScore.across(score, join.left(), join.right())
-        .filter(vectors -> ScoredJoins.comparesAllPairs(join))
+  /** For a join, or a filter: from Spark 4.2, one on a selected score stays above its join. */
+  static LogicalPlan rewrite(LogicalPlan top) {
+    return JoinBelow.of(top)
+        .filter(below -> top instanceof Join || below.join().joinType() instanceof InnerLike)
+        .filter(
+            below ->
+                !thresholds(
+                        below,
+                        top instanceof Join join ? Pairing.conditionsOf(join) : below.filters())
+                    .isEmpty())
         .map(
-            vectors ->
-                NearestJoin.replacing(
-                    join,
-                    new Search(
-                        vectors.score(),
-                        new Goal(
-                            Ranking.best(Ranking.ALL, isLowerBound),
-                            Formula.SCORE,
-                            bound.doubleValue()),
-                        false),
-                    vectors,
-                    ScoredJoins.conditions(join)));
+            below -> below.replacedBy(Pairing.of(below).flatMap(pairing -> search(below, pairing))))
+        .orElse(top);
+  }
+
+  private static List<Threshold> thresholds(JoinBelow below, List<Expression> conditions) {
+    return Threshold.in(conditions).stream()
+        .filter(each -> below.isScoredBy(each.value()))
+        .toList();
+  }
+
+  private static Verdict<LogicalPlan> search(JoinBelow below, Pairing pairing) {
+    List<Verdict<Bounded>> readings =
+        thresholds(below, pairing.conditions()).stream()
+            .map(each -> bounded(each, pairing))
+            .sorted(
+                Comparator.comparingInt(
+                    each -> each.optional().map(Bounded::cost).orElse(Integer.MAX_VALUE)))
+            .toList();
+    return readings.isEmpty()
+        ? Verdict.declined(Pairing.NOT_PLAIN)
+        : readings.get(0).map(best -> inPlaceOf(below.join(), pairing, best));
+  }
+
+  private static Verdict<Bounded> bounded(Threshold threshold, Pairing pairing) {
+    double constant = Expressions.constant(threshold.limit()).orElse(Double.NaN);
+    if (!Double.isNaN(constant)) {
+      return ScoredValue.exact(threshold.value(), pairing.left(), pairing.right())
+          .map(value -> new Bounded(value, threshold.isLower(), constant));
+    }
+    Expression excess =
+        new Subtract(
+            Expressions.asDouble(threshold.value()), Expressions.asDouble(threshold.limit()));
+    // The difference is NaN where a NaN or two infinities are compared, and such a pair may pass.
+    return ScoredValue.exact(excess, pairing.left(), pairing.right())
+        .map(value -> value.withValue(new NaNvl(excess, Expressions.literal(0))))
+        .map(value -> new Bounded(value, threshold.isLower(), 0));
+  }
+
+  private static LogicalPlan inPlaceOf(Join join, Pairing pairing, Bounded bounded) {
+    JoinType type = join.joinType();
+    Ranking ranking =
+        Pairing.keepsOnlyLeft(type)
+            ? Ranking.any(bounded.isLower())
+            : Ranking.best(Ranking.ALL, bounded.isLower());
+    NearestJoin search = pairing.search(bounded.value(), ranking, bounded.bound());
+    if (type.equals(Singletons.LEFT_ANTI)) {
+      return new Project(
+          Trees.named(Trees.output(join)), new Filter(new IsNull(search.score), search));
+    } else if (type instanceof ExistenceJoin existence) {
+      Alias exists = Trees.aliasAs(new IsNotNull(search.score), existence.exists());
+      return new Project(
+          Trees.named(Expressions.concat(Trees.output(join.left()), List.of(exists))), search);
+    }
+    return search.inPlaceOf(join);
   }
 }

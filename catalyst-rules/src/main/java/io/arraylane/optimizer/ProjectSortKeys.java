@@ -5,6 +5,7 @@ import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -21,11 +22,17 @@ public final class ProjectSortKeys {
 
   public static LogicalPlan rewrite(LogicalPlan plan) {
     return plan.containsPattern(TreePattern.SORT())
-        ? plan.transformUp(Scala.total(node -> node instanceof Sort sort ? project(sort) : node))
+        ? plan.transformUp(
+            Scala.total(
+                node ->
+                    node instanceof Sort sort
+                        ? project(sort, key -> Trees.any(key, Call::isWorthABatch))
+                        : node))
         : plan;
   }
 
-  private static LogicalPlan project(Sort sort) {
+  /** With the keys that are picked computed below it. */
+  static LogicalPlan project(Sort sort, Predicate<Expression> picks) {
     List<Expression> columns = new ArrayList<>(Scala.list(sort.child().output()));
     int passedThrough = columns.size();
     LogicalPlan sorted =
@@ -35,7 +42,7 @@ public final class ProjectSortKeys {
                 Trees.mapChildren(
                     order,
                     key -> {
-                      if (!key.deterministic() || !Trees.any(key, Call::isWorthABatch)) {
+                      if (!key.deterministic() || !picks.test(key)) {
                         return key;
                       }
                       Alias alias = Trees.alias(key, "sort_key");

@@ -5,17 +5,22 @@ import io.arraylane.function.PairScore;
 import io.arraylane.interop.LogicalNode;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
+import io.arraylane.search.Ranking;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
+import scala.Option;
 import scala.collection.immutable.Seq;
 
 /**
@@ -62,60 +67,94 @@ public final class NearestJoin extends LogicalNode {
     this.right = right;
   }
 
-  /** In place of {@code join}, with the same columns. */
-  public static LogicalPlan replacing(
-      LogicalPlan join, Search search, PairScore.Across vectors, List<Expression> conditions) {
-    Expression own = new ScoreOfPair(search.score().call().dataType());
-    Attribute score =
-        DataTypeUtils.toAttribute(new StructField("score", own.dataType(), true, Metadata.empty()));
-    List<Expression> onScore =
-        conditions.stream().map(each -> withScore(each, vectors.call(), own)).toList();
-    return new Project(
-        Trees.named(Trees.output(join)),
-        new NearestJoin(
-            search,
-            new JoinInput(vectors.left(), List.of(), List.of()),
-            new JoinInput(vectors.right(), List.of(), List.of()),
-            Scala.seq(onScore),
-            own,
-            score,
-            join.children().head(),
-            join.children().last()));
+  /** A join whose conditions and value are given with {@code call} for the score. */
+  public static NearestJoin of(
+      Search search,
+      JoinInput leftInput,
+      JoinInput rightInput,
+      Expression call,
+      List<Expression> conditions,
+      Expression value,
+      LogicalPlan left,
+      LogicalPlan right) {
+    Expression own = new ScoreOfPair(call.dataType());
+    boolean nullable = search.outer() || search.ranking().nulls() != Ranking.Nulls.DROPPED;
+    return new NearestJoin(
+        search,
+        leftInput,
+        rightInput,
+        Scala.seq(conditions.stream().map(each -> replacing(each, call, own)).toList()),
+        replacing(value, call, own),
+        DataTypeUtils.toAttribute(
+            new StructField("score", call.dataType(), nullable, Metadata.empty())),
+        left,
+        right);
+  }
+
+  /** With just the columns of {@code join}. */
+  public LogicalPlan inPlaceOf(LogicalPlan join) {
+    return new Project(Trees.named(Trees.output(join)), this);
+  }
+
+  /** Whether the call, over this join's columns, is always equal to {@link #score}. */
+  public boolean computes(Expression call) {
+    // An unmatched row has no score, though an expression may make a vector of its NULLs.
+    if (search.outer() && !Trees.isNullWith(rightInput.vector(), Attribute.class::isInstance)) {
+      return false;
+    }
+    // A left vector that is withheld matches nothing, so each pair has the vector itself.
+    Expression offered =
+        leftInput.vector() instanceof If choice
+                && choice.falseValue() instanceof Literal literal
+                && literal.value() == null
+                && search.ranking().nulls() == Ranking.Nulls.DROPPED
+            ? choice.trueValue()
+            : leftInput.vector();
+    return Stream.of(leftInput.vector(), offered)
+        .anyMatch(vector -> isSameCall(call, search.score().over(vector, rightInput.vector())));
   }
 
   /** The expression with {@link #score} wherever it would compute the same again. */
   public Expression withScore(Expression expression) {
-    // An unmatched row has no score, though an expression may make a vector of its NULLs.
-    return search.outer() && !(rightInput.vector() instanceof Attribute)
-        ? expression
-        : withScore(
-            expression, search.score().over(leftInput.vector(), rightInput.vector()), score);
+    return Trees.down(expression, node -> PairScore.isScore(node) && computes(node) ? score : node);
   }
 
-  private static Expression withScore(Expression expression, Expression call, Expression score) {
-    Expression wanted = Lambdas.anonymous(call);
-    return Trees.down(
-        expression,
-        node ->
-            node.getClass() == call.getClass() && sameCall(Lambdas.anonymous(node), wanted)
-                ? score
-                : node);
+  public static Expression replacing(
+      Expression expression, Expression call, Expression replacement) {
+    return Trees.down(expression, node -> isSameCall(node, call) ? replacement : node);
   }
 
-  // Not semanticEquals, which takes sums in another order, and so with other bits, for the same.
-  private static boolean sameCall(Expression one, Expression other) {
+  /**
+   * Not semanticEquals, which takes sums in another order, and so with other bits, for the same.
+   */
+  public static boolean isSameCall(Expression one, Expression other) {
     UnaryOperator<Expression> bare =
         node -> node instanceof Attribute ? node.canonicalized() : node;
-    return Trees.up(one, bare).equals(Trees.up(other, bare));
+    return one.getClass() == other.getClass()
+        && Trees.up(Lambdas.anonymous(one), bare).equals(Trees.up(Lambdas.anonymous(other), bare));
   }
 
   @Override
   public Seq<Attribute> output() {
-    return Scala.seq(
-        Stream.of(Trees.output(left), Trees.output(right), List.of(score))
-            .flatMap(List::stream)
-            .map(column -> column.withNullability(true))
-            .toList());
+    List<Attribute> columns = Trees.output(left);
+    Trees.output(right)
+        .forEach(column -> columns.add(search.outer() ? column.withNullability(true) : column));
+    columns.add(score);
+    return Scala.seq(columns);
+  }
+
+  @Override
+  public Option<Object> maxRows() {
+    return Scala.option(JoinSize.mostRows(this).map(Object.class::cast));
+  }
+
+  @Override
+  public Statistics stats() {
+    // Spark's own cache, which it clears when a side has been measured.
+    if (statsCache().isEmpty()) {
+      statsCache_$eq(Option.apply(JoinSize.estimate(this)));
+    }
+    return statsCache().get();
   }
 
   @Override

@@ -9,11 +9,12 @@ public final class Rankings {
   private Rankings() {}
 
   public static Ranking of(SortOrder order, int k, boolean keepsTies) {
+    return of(order, k, keepsTies ? Ranking.Ties.KEPT : Ranking.Ties.BROKEN);
+  }
+
+  public static Ranking of(SortOrder order, int k, Ranking.Ties ties) {
     boolean nullsFirst = order.nullOrdering().equals(Singletons.NULLS_FIRST);
     return new Ranking(
-        !order.isAscending(),
-        nullsFirst ? Ranking.Nulls.FIRST : Ranking.Nulls.LAST,
-        k,
-        keepsTies ? Ranking.Ties.KEPT : Ranking.Ties.BROKEN);
+        !order.isAscending(), nullsFirst ? Ranking.Nulls.FIRST : Ranking.Nulls.LAST, k, ties);
   }
 }

@@ -24,6 +24,13 @@ public record NearestBy(
     return PATTERN.filter(plan::containsPattern).isPresent();
   }
 
+  /**
+   * Whether it is {@code min_by(value, order, k)} or {@code max_by}, which such a join is made of.
+   */
+  public static boolean isBestK(Expression function) {
+    return function.nodeName().equals("MaxMinByK") && function.children().size() == 3;
+  }
+
   public static Optional<NearestBy> of(LogicalPlan node) {
     if (!node.nodeName().equals("NearestByJoin") || node.productArity() != 7) {
       return Optional.empty();

@@ -5,10 +5,10 @@ import io.arraylane.analysis.registry.TypeRules;
 import io.arraylane.interop.NamedRule;
 import io.arraylane.interop.Scala;
 import io.arraylane.optimizer.JoinByRank;
-import io.arraylane.optimizer.JoinByThreshold;
+import io.arraylane.optimizer.ProjectCorrelatedSortKeys;
 import io.arraylane.optimizer.ProjectSortKeys;
-import io.arraylane.optimizer.PruneRankedPairs;
 import io.arraylane.optimizer.PushFiltersToLeft;
+import io.arraylane.optimizer.SearchJoins;
 import java.util.List;
 import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.SparkSession;
@@ -21,6 +21,9 @@ public final class Injections {
 
   public static void into(SparkSessionExtensions extensions) {
     TypeRules.inject(extensions);
+    extensions.injectPostHocResolutionRule(
+        session ->
+            new NamedRule<>(ProjectCorrelatedSortKeys.class, ProjectCorrelatedSortKeys::rewrite));
     extensions.injectPlanNormalizationRule(
         session -> new NamedRule<>(JoinByRank.class, JoinByRank::rewrite));
     extensions.injectOptimizerRule(
@@ -29,9 +32,7 @@ public final class Injections {
         session -> new NamedRule<>(PushFiltersToLeft.class, PushFiltersToLeft::rewrite));
     // Once filters have reached their joins.
     extensions.injectPreCBORule(
-        session -> new NamedRule<>(PruneRankedPairs.class, PruneRankedPairs::rewrite));
-    extensions.injectPreCBORule(
-        session -> new NamedRule<>(JoinByThreshold.class, JoinByThreshold::rewrite));
+        session -> new NamedRule<>(SearchJoins.class, SearchJoins::rewrite));
     extensions.injectPlannerStrategy(session -> new NearestJoinStrategy());
     extensions.injectQueryStagePrepRule(session -> new ColumnarRules().preColumnarTransitions());
     extensions.injectColumnar(session -> new ColumnarRules());

@@ -5,34 +5,54 @@ import io.arraylane.interop.Trees;
 import io.arraylane.join.ArraylaneNearestJoinExec;
 import io.arraylane.plan.NearestJoin;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
 import scala.collection.immutable.Seq;
 
 /**
- * Plans our join together with the projection above it, so that it carries no vector without need.
+ * Plans our join together with the projection and filter above it, so that it carries no vector
+ * without need.
  */
 public final class NearestJoinStrategy extends SparkStrategy {
   @Override
   public Seq<SparkPlan> apply(LogicalPlan plan) {
-    if (plan instanceof Project project && project.child() instanceof NearestJoin join) {
-      List<Expression> columns =
-          Trees.expressions(project.projectList()).stream().map(join::withScore).toList();
-      List<Attribute> needed =
-          Trees.output(join).stream()
-              .filter(
-                  column -> columns.stream().anyMatch(each -> each.references().contains(column)))
-              .toList();
-      return Scala.seqOf(new ProjectExec(Trees.named(columns), operator(join, Scala.seq(needed))));
+    if (plan instanceof Project project) {
+      // Spark keeps no projection below a filter.
+      Optional<Expression> condition =
+          project.child() instanceof Filter filter
+              ? Optional.of(filter.condition())
+              : Optional.empty();
+      LogicalPlan input =
+          condition.isPresent() ? project.child().children().head() : project.child();
+      if (input instanceof NearestJoin join) {
+        return Scala.seqOf(projected(project, condition, join));
+      }
     }
     return plan instanceof NearestJoin join
         ? Scala.seqOf(operator(join, join.output()))
         : Scala.seqOf();
+  }
+
+  private SparkPlan projected(Project project, Optional<Expression> condition, NearestJoin join) {
+    List<Expression> columns =
+        Trees.expressions(project.projectList()).stream().map(join::withScore).toList();
+    AttributeSet used =
+        AttributeSet.apply(Scala.seq(Stream.concat(columns.stream(), condition.stream()).toList()));
+    SparkPlan pairs =
+        operator(join, Scala.seq(Trees.output(join).stream().filter(used::contains).toList()));
+    return new ProjectExec(
+        Trees.named(columns),
+        condition.<SparkPlan>map(test -> new FilterExec(test, pairs)).orElse(pairs));
   }
 
   private SparkPlan operator(NearestJoin join, Seq<Attribute> output) {

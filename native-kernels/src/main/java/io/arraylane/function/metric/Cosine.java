@@ -12,6 +12,16 @@ public record Cosine(boolean asDistance) implements Metric {
   }
 
   @Override
+  public double lowest() {
+    return asDistance ? 0 : -1;
+  }
+
+  @Override
+  public double highest() {
+    return asDistance ? 2 : 1;
+  }
+
+  @Override
   public Optional<Bound> bound() {
     return Optional.of(new Bound(Bound.Geometry.ANGLE, score -> asDistance ? 1 - score : score));
   }

@@ -12,6 +12,11 @@ public record EuclideanDistance() implements Metric {
   }
 
   @Override
+  public double lowest() {
+    return 0;
+  }
+
+  @Override
   public Optional<Bound> bound() {
     // A threshold may be negative, and must then be nearer than any pair.
     return Optional.of(new Bound(Bound.Geometry.DISTANCE, score -> -score * Math.abs(score) / 2));

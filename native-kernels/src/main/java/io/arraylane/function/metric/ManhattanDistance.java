@@ -9,6 +9,11 @@ public record ManhattanDistance() implements Metric {
     return false;
   }
 
+  @Override
+  public double lowest() {
+    return 0;
+  }
+
   /** Needs no guard: no partial sum exceeds the answer, and a difference never underflows. */
   @Override
   public double ofDoubles(EmbeddingSlot a, EmbeddingSlot b) {

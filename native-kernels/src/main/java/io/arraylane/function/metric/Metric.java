@@ -14,6 +14,16 @@ public interface Metric extends EmbeddingOperation {
   /** Whether a larger score means a nearer pair. */
   boolean isSimilarity();
 
+  /** No score is below this. */
+  default double lowest() {
+    return Double.NEGATIVE_INFINITY;
+  }
+
+  /** No score is above this. */
+  default double highest() {
+    return Double.POSITIVE_INFINITY;
+  }
+
   /** What lets a search skip pairs. Without one, it scores them all. */
   default Optional<Bound> bound() {
     return Optional.empty();

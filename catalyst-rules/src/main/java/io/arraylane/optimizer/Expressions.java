@@ -1,0 +1,137 @@
+package io.arraylane.optimizer;
+
+import io.arraylane.function.PairScore;
+import io.arraylane.interop.Casts;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
+import org.apache.spark.sql.catalyst.expressions.CommonExpressionId;
+import org.apache.spark.sql.catalyst.expressions.CommonExpressionRef;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.OuterReference;
+import org.apache.spark.sql.catalyst.expressions.PlanExpression;
+import org.apache.spark.sql.catalyst.expressions.PythonUDF;
+import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
+import org.apache.spark.sql.catalyst.expressions.TryEval;
+import org.apache.spark.sql.catalyst.expressions.With;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.NumericType;
+
+/** What the join rules ask of an expression. */
+final class Expressions {
+  private Expressions() {}
+
+  /** Whether our join can evaluate it for a pair, at any time. */
+  static boolean isPlain(Expression expression) {
+    return expression.deterministic()
+        && !Trees.any(
+            expression,
+            node ->
+                node instanceof PlanExpression
+                    || node instanceof PythonUDF
+                    || node instanceof OuterReference);
+  }
+
+  /** Whether it has columns, and all of them are the plan's. */
+  static boolean isOf(Expression expression, LogicalPlan plan) {
+    return expression.references().nonEmpty() && expression.references().subsetOf(plan.outputSet());
+  }
+
+  /** Whether it calls a distance or a similarity. */
+  static boolean hasScore(Expression expression) {
+    return Trees.any(expression, PairScore::isScore);
+  }
+
+  static boolean isFloating(Expression expression) {
+    return expression.dataType() instanceof FloatType
+        || expression.dataType() instanceof DoubleType;
+  }
+
+  static Expression asDouble(Expression number) {
+    return number.dataType() instanceof DoubleType
+        ? number
+        : Casts.of(number, DataTypes.DoubleType);
+  }
+
+  static Literal literal(double value) {
+    return new Literal(value, DataTypes.DoubleType);
+  }
+
+  /** The value of a constant number that is not NULL. */
+  static OptionalDouble constant(Expression expression) {
+    // The optimizer fixes the current time later, and at another value.
+    if (!expression.foldable()
+        || !(expression.dataType() instanceof NumericType)
+        || expression.containsPattern(TreePattern.CURRENT_LIKE())) {
+      return OptionalDouble.empty();
+    }
+    return new TryEval(asDouble(expression)).eval(null) instanceof Double value
+        ? OptionalDouble.of(value)
+        : OptionalDouble.empty();
+  }
+
+  /**
+   * As the optimizer's first steps would leave it. Those would move the subject of a BETWEEN into
+   * one side of our join, though it be the score.
+   */
+  static Expression expanded(Expression expression) {
+    if (expression instanceof RuntimeReplaceable replaceable) {
+      return expanded(replaceable.replacement());
+    } else if (expression instanceof Coalesce && expression.children().size() == 1) {
+      return expanded(expression.children().head());
+    }
+    Expression node = Trees.mapChildren(expression, Expressions::expanded);
+    if (!(node instanceof With with) || !node.deterministic()) {
+      return node;
+    }
+    Map<CommonExpressionId, Expression> shared = new HashMap<>();
+    Scala.list(with.defs()).forEach(each -> shared.put(each.id(), each.child()));
+    return Trees.up(
+        with.child(),
+        each ->
+            each instanceof CommonExpressionRef use ? shared.getOrDefault(use.id(), each) : each);
+  }
+
+  /** The expression over a projection's input, given one over its output. */
+  static Expression below(Project project, Expression expression) {
+    Map<ExprId, Expression> aliases = new HashMap<>();
+    Trees.expressions(project.projectList())
+        .forEach(each -> aliases.put(Trees.attribute(each).exprId(), Trees.unaliased(each)));
+    return Trees.up(
+        expression,
+        each ->
+            each instanceof Attribute column ? aliases.getOrDefault(column.exprId(), each) : each);
+  }
+
+  static LogicalPlan filtered(LogicalPlan plan, List<Expression> conditions) {
+    return conditions.stream()
+        .reduce(And::new)
+        .<LogicalPlan>map(all -> new Filter(all, plan))
+        .orElse(plan);
+  }
+
+  static Project withColumn(LogicalPlan plan, Alias column) {
+    return new Project(Trees.named(concat(Trees.output(plan), List.of(column))), plan);
+  }
+
+  static List<Expression> concat(
+      List<? extends Expression> first, List<? extends Expression> second) {
+    return Stream.<Expression>concat(first.stream(), second.stream()).toList();
+  }
+}

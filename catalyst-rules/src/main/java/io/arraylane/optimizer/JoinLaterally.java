@@ -1,0 +1,190 @@
+package io.arraylane.optimizer;
+
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Singletons;
+import io.arraylane.interop.Trees;
+import io.arraylane.plan.Rankings;
+import io.arraylane.search.Ranking;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
+import org.apache.spark.sql.catalyst.expressions.OuterReference;
+import org.apache.spark.sql.catalyst.expressions.PlanExpression;
+import org.apache.spark.sql.catalyst.expressions.RowNumber;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.SubExprUtils;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LateralJoin;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.types.DataTypes;
+import scala.collection.immutable.Seq;
+
+/**
+ * Turns {@code l, LATERAL (SELECT … FROM r WHERE … ORDER BY distance LIMIT k)} into our join. Spark
+ * would group the left rows by their vectors, search, and join back on the vectors.
+ */
+final class JoinLaterally {
+  private final LateralJoin join;
+  private final boolean outer;
+  private final Chain aboveLimit;
+  private final Chain aboveSort;
+  private final Sort sort;
+  private final Chain belowSort;
+
+  private JoinLaterally(LateralJoin join, Chain aboveLimit, Chain aboveSort, Sort sort) {
+    this.join = join;
+    this.outer = join.joinType().equals(Singletons.LEFT_OUTER);
+    this.aboveLimit = aboveLimit;
+    this.aboveSort = aboveSort;
+    this.sort = sort;
+    this.belowSort = Chain.from(sort.child(), node -> !SubExprUtils.hasOuterReferences(node));
+  }
+
+  static Optional<LogicalPlan> rewrite(LateralJoin join) {
+    Chain aboveLimit = Chain.from(join.right().plan());
+    if (!(aboveLimit.base() instanceof GlobalLimit global
+        && global.child() instanceof LocalLimit limit)) {
+      return Optional.empty();
+    }
+    Chain aboveSort = Chain.from(limit.child());
+    double k = Expressions.constant(global.limitExpr()).orElse(0);
+    return aboveSort.base() instanceof Sort sort && sort.global() && k >= 1 && k <= Ranking.MAX_K
+        ? new JoinLaterally(join, aboveLimit, aboveSort, sort).limitedTo((int) k)
+        : Optional.empty();
+  }
+
+  private Optional<LogicalPlan> limitedTo(int k) {
+    List<SortOrder> order =
+        Scala.list(sort.order()).stream()
+            .map(each -> (SortOrder) Trees.mapChildren(each, this::ofPair))
+            .toList();
+    List<Expression> afterLimit =
+        Scala.optional(join.condition())
+            .filter(each -> !each.equals(Literal.TrueLiteral()))
+            .stream()
+            .toList();
+    if (!fits(order) || (outer && !afterLimit.isEmpty())) {
+      return Optional.empty();
+    }
+    boolean hasTieBreakers = order.size() > 1;
+    Alias leftRow = Trees.alias(new MonotonicallyIncreasingID(), "left_row");
+    Alias matched = Trees.alias(Literal.TrueLiteral(), "matched");
+    Pairing all =
+        new Pairing(
+                join.left(),
+                belowSort.base(),
+                belowSort.filters().stream()
+                    .flatMap(each -> Trees.conjuncts(uncorrelated(each)).stream())
+                    .toList(),
+                outer)
+            .withSidesFiltered();
+    Pairing marked =
+        new Pairing(
+            hasTieBreakers ? Expressions.withColumn(all.left(), leftRow) : all.left(),
+            outer ? Expressions.withColumn(all.right(), matched) : all.right(),
+            all.conditions(),
+            outer);
+    Ranking ranking = Rankings.of(order.get(0), k, hasTieBreakers);
+    return marked
+        .plain()
+        .flatMap(
+            pairing ->
+                ScoredValue.exact(order.get(0).child(), pairing.left(), pairing.right())
+                    .<LogicalPlan>map(value -> pairing.search(value, ranking)))
+        .map(pairs -> hasTieBreakers ? firstOfEach(pairs, leftRow.toAttribute(), order, k) : pairs)
+        .map(pairs -> Expressions.filtered(selected(pairs, matched.toAttribute()), afterLimit))
+        .optional();
+  }
+
+  private boolean fits(List<SortOrder> order) {
+    LogicalPlan right = belowSort.base();
+    return aboveLimit.filters().isEmpty()
+        && aboveSort.filters().isEmpty()
+        && !join.isStreaming()
+        && !right.isStreaming()
+        && !SubExprUtils.hasOuterReferences(right)
+        && right.outputSet().intersect(join.left().outputSet()).isEmpty()
+        && order.stream().allMatch(Expressions::isPlain)
+        && belowSort.filters().stream().noneMatch(SubqueryExpression::hasCorrelatedSubquery)
+        && Trees.output(join.right().plan()).stream()
+            .noneMatch(column -> Trees.contains(valueOf(column), PlanExpression.class));
+  }
+
+  private static LogicalPlan firstOfEach(
+      LogicalPlan pairs, Attribute leftRow, List<SortOrder> order, int k) {
+    // Keys that are columns let the score come from the join, and the vectors stay behind.
+    List<Expression> keys = new ArrayList<>();
+    UnaryOperator<Expression> asColumn =
+        key -> {
+          Alias column = Trees.alias(key, "sort_key");
+          keys.add(column);
+          return column.toAttribute();
+        };
+    Seq<SortOrder> byColumns =
+        Scala.seq(
+            order.stream().map(each -> (SortOrder) Trees.mapChildren(each, asColumn)).toList());
+    LogicalPlan keyed =
+        Trees.withNullabilityOfInput(
+            new Project(Trees.named(Expressions.concat(Trees.output(pairs), keys)), pairs));
+    RowNumber number = new RowNumber();
+    Seq<Expression> partition = Scala.seqOf(leftRow);
+    Alias rank =
+        Trees.alias(
+            new WindowExpression(
+                number, new WindowSpecDefinition(partition, byColumns, number.frame())),
+            "rank");
+    return new Filter(
+        new LessThanOrEqual(rank.toAttribute(), new Literal(k, DataTypes.IntegerType)),
+        Trees.withNullabilityOfInput(
+            new Window(Trees.named(List.of(rank)), partition, byColumns, keyed, Scala.none())));
+  }
+
+  /** The columns of the lateral join. Those of the subquery are NULL for an unmatched row. */
+  private LogicalPlan selected(LogicalPlan pairs, Attribute matched) {
+    List<Expression> columns = new ArrayList<>();
+    for (Attribute column : Trees.output(join)) {
+      Expression value = join.left().outputSet().contains(column) ? column : valueOf(column);
+      if (value.semanticEquals(column)) {
+        columns.add(column);
+      } else {
+        Expression ofMatch =
+            new If(new IsNotNull(matched), value, new Literal(null, value.dataType()));
+        columns.add(Trees.aliasAs(outer ? ofMatch : value, column));
+      }
+    }
+    return Trees.withNullabilityOfInput(new Project(Trees.named(columns), pairs));
+  }
+
+  private Expression valueOf(Attribute column) {
+    return ofPair(aboveSort.inline().apply(aboveLimit.inline().apply(column)));
+  }
+
+  /** Spells an expression of the sort's columns in those of the two sides. */
+  private Expression ofPair(Expression expression) {
+    return uncorrelated(belowSort.inline().apply(expression));
+  }
+
+  private static Expression uncorrelated(Expression expression) {
+    return Expressions.expanded(
+        Trees.up(
+            expression,
+            node -> node instanceof OuterReference outer ? (Expression) outer.e() : node));
+  }
+}

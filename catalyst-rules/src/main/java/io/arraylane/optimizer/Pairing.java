@@ -1,0 +1,182 @@
+package io.arraylane.optimizer;
+
+import io.arraylane.function.PairScore;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Singletons;
+import io.arraylane.interop.Trees;
+import io.arraylane.plan.JoinInput;
+import io.arraylane.plan.NearestJoin;
+import io.arraylane.plan.Search;
+import io.arraylane.search.Goal;
+import io.arraylane.search.Ranking;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
+import org.apache.spark.sql.catalyst.expressions.TryEval;
+import org.apache.spark.sql.catalyst.plans.ExistenceJoin;
+import org.apache.spark.sql.catalyst.plans.InnerLike;
+import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.types.DataTypes;
+
+/**
+ * The pairs of a left and a right row that pass some conditions: what every form of our join
+ * searches.
+ *
+ * @param outer whether a left row without a pair is kept
+ */
+record Pairing(LogicalPlan left, LogicalPlan right, List<Expression> conditions, boolean outer) {
+  static final String NOT_PLAIN =
+      "the score or a condition has a subquery, a Python UDF or a call that is not deterministic; compute that as a column of one side first";
+
+  static List<Expression> conditionsOf(Join join) {
+    return Scala.optional(join.condition()).map(Trees::conjuncts).orElse(List.of());
+  }
+
+  /** The pairs of one of Spark's joins, with the side that an outer join keeps on the left. */
+  static Verdict<Pairing> of(JoinBelow below) {
+    Join join = below.join();
+    JoinType type = join.joinType();
+    boolean outer = type.equals(Singletons.LEFT_OUTER) || type.equals(Singletons.RIGHT_OUTER);
+    if (join.isStreaming()) {
+      return Verdict.declined("a side is a stream; put the stream on the left of nearest_by");
+    } else if (!outer && !(type instanceof InnerLike) && !keepsOnlyLeft(type)) {
+      return Verdict.declined(
+          "the join is not inner, left, right, semi or anti; write a FULL join as a LEFT join and an ANTI join");
+    } else if (!(type instanceof InnerLike) && !below.filters().isEmpty()) {
+      return Verdict.declined("a filter follows the outer join; move it into ON");
+    }
+    boolean needsUnmatched = !(type instanceof InnerLike) && !type.equals(Singletons.LEFT_SEMI);
+    Pairing pairing =
+        new Pairing(
+            join.left(),
+            join.right(),
+            Expressions.concat(conditionsOf(join), below.filters()),
+            needsUnmatched);
+    return (type.equals(Singletons.RIGHT_OUTER) ? pairing.swapped() : pairing).plain();
+  }
+
+  static boolean keepsOnlyLeft(JoinType type) {
+    return type.equals(Singletons.LEFT_SEMI)
+        || type.equals(Singletons.LEFT_ANTI)
+        || type instanceof ExistenceJoin;
+  }
+
+  Pairing swapped() {
+    return new Pairing(right, left, conditions, outer);
+  }
+
+  Pairing and(Expression condition) {
+    return new Pairing(left, right, Expressions.concat(conditions, List.of(condition)), outer);
+  }
+
+  /** With the conditions on one side applied to it, as Spark would for a join of its own. */
+  Pairing withSidesFiltered() {
+    List<Expression> ofLeft = new ArrayList<>();
+    List<Expression> ofRight = new ArrayList<>();
+    List<Expression> others = new ArrayList<>();
+    for (Expression condition : conditions) {
+      boolean moves = condition.deterministic() && !condition.throwable();
+      if (moves && condition.references().subsetOf(right.outputSet())) {
+        ofRight.add(condition);
+      } else {
+        (moves && !outer && Expressions.isOf(condition, left) ? ofLeft : others).add(condition);
+      }
+    }
+    return new Pairing(
+        Expressions.filtered(left, ofLeft), Expressions.filtered(right, ofRight), others, outer);
+  }
+
+  /** With conditions that our join can evaluate. A subquery of one value becomes a left column. */
+  Verdict<Pairing> plain() {
+    List<Expression> subqueries = new ArrayList<>();
+    UnaryOperator<Expression> asColumn =
+        node -> {
+          if (!(node instanceof ScalarSubquery) || node.children().nonEmpty()) {
+            return node;
+          }
+          Alias column = Trees.alias(node, "subquery");
+          subqueries.add(column);
+          return column.toAttribute();
+        };
+    List<Expression> plain = conditions.stream().map(each -> Trees.up(each, asColumn)).toList();
+    LogicalPlan widened =
+        subqueries.isEmpty()
+            ? left
+            : new Project(Trees.named(Expressions.concat(Trees.output(left), subqueries)), left);
+    return plain.stream().allMatch(Expressions::isPlain)
+        ? Verdict.taken(new Pairing(widened, right, plain, outer))
+        : Verdict.declined(NOT_PLAIN);
+  }
+
+  /** Whether all the pairs of a left row give the expression one value. */
+  boolean isFixedByLeft(Expression expression) {
+    List<Expression> equalToLeft =
+        conditions.stream()
+            .flatMap(each -> JoinKeys.Equality.of(each, this).stream())
+            .map(JoinKeys.Equality::right)
+            .toList();
+    return expression.deterministic()
+        && (expression.references().subsetOf(left.outputSet())
+            || equalToLeft.stream().anyMatch(expression::semanticEquals));
+  }
+
+  /** Our join, bounded by any constant threshold that the conditions put on the value. */
+  NearestJoin search(ScoredValue value, Ranking ranking) {
+    OptionalDouble bound = Threshold.boundOn(value.value(), ranking, conditions);
+    // No NULL passes a threshold.
+    Ranking narrowed =
+        bound.isPresent()
+            ? new Ranking(
+                ranking.largestFirst(), Ranking.Nulls.DROPPED, ranking.k(), ranking.ties())
+            : ranking;
+    return search(value, narrowed, bound.orElse(ranking.worstScore()));
+  }
+
+  NearestJoin search(ScoredValue value, Ranking ranking, double bound) {
+    PairScore.Across vectors = value.vectors();
+    JoinKeys keys = JoinKeys.of(this);
+    Expression leftVector =
+        outer && ranking.nulls() == Ranking.Nulls.DROPPED
+            ? ofSearchingRows(vectors.left())
+            : vectors.left();
+    return NearestJoin.of(
+        new Search(vectors.score(), new Goal(ranking, value.formula(), bound), outer),
+        new JoinInput(leftVector, keys.left(), value.leftTerms()),
+        new JoinInput(vectors.right(), keys.right(), value.rightTerms()),
+        vectors.call(),
+        keys.otherConditions(),
+        value.value(),
+        left,
+        right);
+  }
+
+  /**
+   * NULL for a left row that its own conditions rule out. An outer join must keep that row, but
+   * need not try it with every right one. The conditions stay, to raise their errors in their turn.
+   */
+  private Expression ofSearchingRows(Expression vector) {
+    return conditions.stream()
+        .filter(each -> Expressions.isOf(each, left))
+        .reduce(And::new)
+        .<Expression>map(
+            all -> {
+              Expression yes = new Literal(true, DataTypes.BooleanType);
+              Expression mayPass =
+                  new Coalesce(Scala.seqOf(new TryEval(new EqualNullSafe(all, yes)), yes));
+              return new If(mayPass, vector, new Literal(null, vector.dataType()));
+            })
+        .orElse(vector);
+  }
+}

@@ -1,0 +1,58 @@
+package io.arraylane.optimizer;
+
+import io.arraylane.function.PairScore;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
+import io.arraylane.plan.NearestJoin;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+
+/** Takes a score that the query uses above our join from the join, so that no vector follows it. */
+final class ReuseScores {
+  private ReuseScores() {}
+
+  static LogicalPlan rewrite(LogicalPlan plan) {
+    LogicalPlan tested =
+        plan.transformDown(
+            Scala.total(
+                node ->
+                    node instanceof Filter filter && filter.child() instanceof NearestJoin join
+                        ? withoutTestsOfVectors(filter, join)
+                        : node));
+    return new JoinColumns(PairScore::isScore, ReuseScores::scoreOf).rewrite(tested);
+  }
+
+  /** Spark infers that the vectors of a compared score are not NULL. The score tells as much. */
+  private static LogicalPlan withoutTestsOfVectors(Filter filter, NearestJoin join) {
+    List<Expression> conditions = Trees.conjuncts(filter.condition());
+    Predicate<Expression> isOwnScore = node -> PairScore.isScore(node) && join.computes(node);
+    if (join.score.nullable()
+        && conditions.stream().noneMatch(each -> Trees.isNullWith(each, isOwnScore))) {
+      return filter;
+    }
+    Predicate<Expression> testsAVector =
+        each ->
+            each instanceof IsNotNull test
+                && Stream.of(join.leftInput, join.rightInput)
+                    .anyMatch(
+                        input -> Trees.isNullWith(input.vector(), test.child()::semanticEquals));
+    return Expressions.filtered(
+        join,
+        conditions.stream()
+            .map(each -> testsAVector.test(each) ? new IsNotNull(join.score) : each)
+            .toList());
+  }
+
+  /** Under a new id: the copies of an inlined common table share the join's own. */
+  private static Optional<JoinColumns.Widened> scoreOf(NearestJoin join, Expression call) {
+    return join.computes(call)
+        ? Optional.of(JoinColumns.Widened.of(join, join.score, "pair_score"))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,345 @@
+package io.arraylane;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import io.arraylane.config.Settings;
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
+import io.arraylane.plan.NearestJoin;
+import io.arraylane.testing.Plans;
+import io.arraylane.testing.TestSpark;
+import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Each way to write a join, against the plain query with our join turned off. In a query, D is a
+ * distance and C a cosine: Spark's own where it has them, since those also give NaN.
+ */
+class JoinFormsTest {
+  private static final String JOIN = "ArraylaneNearestJoin";
+  private static final int LEFT_ROWS = 24;
+  private static final int RIGHT_ROWS = 1200;
+  private static final boolean USES_SPARKS = TestSpark.isAtLeast("4.2");
+
+  private static SparkSession spark;
+  private static SparkSession plainSession;
+
+  @BeforeAll
+  static void writeTables() {
+    plainSession = TestSpark.newSession();
+    plainSession.conf().set(Settings.COLUMNAR, false);
+    plainSession.conf().set("spark.sql.adaptive.enabled", false);
+    spark = TestSpark.newSession();
+    // Such small queries spend their time on tasks and on compiling.
+    for (SparkSession session : List.of(plainSession, spark)) {
+      session.conf().set("spark.sql.shuffle.partitions", 1);
+      session.conf().set("spark.sql.codegen.wholeStage", false);
+    }
+    table("l", LEFT_ROWS, 7);
+    table("r", RIGHT_ROWS, 11);
+  }
+
+  /** Some vectors repeat or have no score, and each other column has its type's awkward values. */
+  private static void table(String name, int rows, int seed) {
+    String sql =
+        """
+        SELECT int(id), nullif(int(id) % 5, 4) AS k,
+          CASE id % 41 WHEN 2 THEN NULL WHEN 5 THEN array(1F, NULL, 0F) WHEN 8 THEN array(float('NaN'), 1F, 0F)
+            WHEN 11 THEN array(0F, 0F, 0F) WHEN 13 THEN array(1F, 1F, 1F) WHEN 14 THEN array(1F, 1F, 1F)
+            ELSE transform(array(1, 2, 3), i -> float(hash(id, i, SEED) / 2e9)) END AS v,
+          CASE id % 297 WHEN 3 THEN NULL WHEN 4 THEN double('NaN') WHEN 6 THEN 0 ELSE hash(id, SEED) / 4e9 END AS w,
+          array(0D, -0D, double('NaN'), -double('NaN'), NULL, 1D)[id % 6] AS f,
+          array('a', 'A', 'b', NULL)[id % 4] AS s
+        FROM range(ROWS)""";
+    TestSpark.parquetCopy(spark.sql(sql.replace("SEED", "" + seed).replace("ROWS", "" + rows)))
+        .createOrReplaceTempView(name);
+    plainSession
+        .createDataFrame(spark.table(name).collectAsList(), spark.table(name).schema())
+        .createOrReplaceTempView(name);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          0.8 * C + 0.2 * r.w                                        | DESC | true
+          round(1 - C, 2)                                            | ASC  | true
+          l.w - D / (1 + abs(r.w))                                   | DESC | true
+          1 / (1 + D * D)                                            | DESC | true
+          -exp(-abs(r.w)) * ln(C)                                    | ASC  | true
+          floor(10 * sqrt(2 - 2 * array_cosine_similarity(l.v, r.v))) | ASC  | true
+          acos(least(1, C))                                          | ASC  | false
+          C - D + l.w * r.w                                          | DESC | false
+          """)
+  void nearestByTakesItsDirectionFromTheScore(String value, String order, boolean skipsPairs) {
+    // Ties may fall either way, so only the values are compared.
+    Dataset<Row> ours =
+        check(
+            "SELECT l.id, %s FROM l JOIN r ON nearest_by(%1$s, 3)".formatted(value),
+            """
+            SELECT id, x FROM (
+              SELECT l.id, %s AS x, row_number() OVER (PARTITION BY l.id ORDER BY %1$s %s) AS n
+              FROM l, r WHERE nanvl(%1$s, NULL) IS NOT NULL AND nanvl(%s, NULL) IS NOT NULL)
+            WHERE n <= 3"""
+                .formatted(value, order, value.contains("least") ? "C" : "0"));
+    assertThat(Plans.metric(ours, JOIN, "exactPairs") < LEFT_ROWS * RIGHT_ROWS / 2)
+        .isEqualTo(skipsPairs);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "r.k = l.k",
+        "l.f = r.f AND l.k + 1 <=> r.k",
+        "array(l.f) <=> array(r.f) AND l.s COLLATE UTF8_LCASE = r.s COLLATE UTF8_LCASE"
+      })
+  void onlyRowsWithEqualKeysAreScored(String keys) {
+    Dataset<Row> ours =
+        check(
+            "SELECT l.id, D FROM l LEFT JOIN r ON nearest_by(D, 2) AND D BETWEEN 0.1 AND 0.9 AND "
+                + keys,
+            """
+            SELECT id, x FROM (
+              SELECT l.id, D AS x, row_number() OVER (PARTITION BY l.id ORDER BY D) AS n
+              FROM l LEFT JOIN r ON D BETWEEN 0.1 AND 0.9 AND %s)
+            WHERE n <= 2"""
+                .formatted(keys));
+    assertThat(Plans.metric(ours, JOIN, "pairs")).isBetween(1L, count("l JOIN r ON " + keys));
+    assertThat(logical(ours).search.goal().bound()).isCloseTo(0.9, within(1e-6));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT l.id, r.id FROM l JOIN r ON l.k = r.k AND C > 0.9",
+        "SELECT * FROM (SELECT r.id, dense_rank() OVER (PARTITION BY l.id, r.k ORDER BY round(D, 1)) n FROM r JOIN l USING (k)) WHERE n < 3",
+        "SELECT l.id, min(D), min_by(r.v, D), first(l.s) FROM l LEFT JOIN r ON l.k = r.k WHERE l.id <> 8 GROUP BY l.id",
+        "SELECT id FROM l WHERE NOT EXISTS (SELECT 1 FROM r WHERE r.k = l.k AND D < 0.25)",
+        "SELECT l.id, n.* FROM l, LATERAL (SELECT r.id FROM r WHERE r.k = l.k ORDER BY round(D, 1), r.id DESC LIMIT 2) n"
+      })
+  void keysLimitEveryForm(String sql) {
+    assertThat(Plans.metric(check(sql, sql), JOIN, "pairs"))
+        .isBetween(1L, count("l JOIN r USING (k)"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        // Thresholds.
+        "SELECT l.id, r.id, D FROM l LEFT JOIN r ON D < 0.2 AND l.k > 0",
+        "SELECT l.id, r.id FROM l RIGHT JOIN r ON 1 - C <= 0.01",
+        "SELECT id FROM l SEMI JOIN r ON D < 0.15 AND l.id < r.id",
+        "SELECT id FROM l ANTI JOIN r ON C >= 0.995",
+        "SELECT id, EXISTS (SELECT 1 FROM r WHERE D < 0.15) FROM l",
+        "SELECT id FROM l WHERE k IN (SELECT k FROM r WHERE D < 0.25)",
+        "SELECT l.id, r.id FROM l JOIN r ON D <= r.w",
+        "SELECT l.id, r.id FROM l JOIN r ON l.w + 0.6 < C * r.w",
+        "SELECT l.id, r.id FROM l JOIN r ON D < (SELECT max(k) / 10 FROM l)",
+        "SELECT * FROM (SELECT l.id, r.id, D AS x FROM l, r) WHERE x = 0",
+        // Windows and aggregates.
+        "SELECT * FROM (SELECT l.id, r.id, rank() OVER (PARTITION BY l.id ORDER BY C * r.w DESC) n FROM l, r) WHERE n <= 6",
+        "SELECT * FROM (SELECT l.id, r.id, rank() OVER (PARTITION BY l.id ORDER BY ln(C) + r.w NULLS FIRST) n FROM l, r WHERE l.id < 3) WHERE n = 1",
+        "SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY a ORDER BY x, b) n FROM (SELECT l.id a, r.id b, D x FROM l, r) WHERE x < 0.3) WHERE n <= 2",
+        "SELECT l.k, max(C + r.w) FROM l, r WHERE r.id > 4 AND r.id < 299 GROUP BY l.k",
+        "SELECT r.id, min(struct(D, l.id)) FROM l, r WHERE l.id > 5 GROUP BY r.id",
+        "SELECT l.id, max_by(r.id, struct(C, r.id)) FROM l, r GROUP BY l.id",
+        // Subqueries.
+        "SELECT l.id, x FROM l, LATERAL (SELECT D AS x FROM r WHERE r.id > l.id AND r.k = 1 ORDER BY x LIMIT 3)",
+        "SELECT l.id, n.* FROM l LEFT JOIN LATERAL (SELECT 1, r.id, C FROM r WHERE l.k > 1 ORDER BY C DESC, id LIMIT 2) n ON true",
+        "SELECT l.id, n.* FROM l JOIN LATERAL (SELECT r.id FROM r ORDER BY D NULLS FIRST, id LIMIT 2) n ON n.id > l.id"
+      })
+  void aPlainQueryKeepsItsResult(String sql) {
+    check(sql, sql);
+  }
+
+  /** Spark decorrelates these, so the oracle must not be the same query. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT l.id, n.id FROM l, LATERAL (SELECT r.id FROM r WHERE r.k = l.k + 1 ORDER BY round(D, 1), r.id DESC LIMIT 1 OFFSET 1) n",
+        "SELECT * FROM (SELECT id, (SELECT r.id FROM r WHERE r.k = l.k + 1 ORDER BY round(D, 1), r.id DESC LIMIT 1 OFFSET 1) n FROM l) WHERE n >= 0"
+      })
+  void aSubqueryMaySortByAnOuterColumn(String sql) {
+    check(
+        sql,
+        "SELECT a, b FROM (SELECT l.id a, r.id b, row_number() OVER (PARTITION BY l.id ORDER BY round(D, 1), r.id DESC) n FROM l JOIN r ON r.k = l.k + 1) WHERE n = 2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT l.id, C + r.w FROM l LEFT JOIN r EXACT NEAREST 6 BY SIMILARITY C + r.w",
+        "SELECT l.id, min_by(D, D, 3) FROM l, r GROUP BY l.id"
+      })
+  void newerSparksOwnFormsKeepTheirResults(String sql) {
+    Assumptions.assumeTrue(USES_SPARKS);
+    check(sql, sql);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          SELECT D FROM l, r                                         | nothing limits the pairs
+          SELECT 1 FROM l JOIN r ON D < 1 OR l.id = r.id             | a threshold that AND joins
+          SELECT 1 FROM l FULL JOIN r ON D < 1                       | write a FULL join as
+          SELECT 1 FROM l JOIN r ON abs(C) > 0.9                     | whether abs rises or falls
+          SELECT 1 FROM l JOIN r ON greatest(D, 0.1) < 0.5           | a pair that has no score
+          SELECT min(D), count(*) FROM l, r GROUP BY l.id            | another aggregate
+          SELECT min(D), max(D) FROM l, r GROUP BY l.id              | another aggregate
+          SELECT min(D) FROM l, r GROUP BY l.k, r.k                  | the groups depend on both sides
+          SELECT * FROM (SELECT rank() OVER (PARTITION BY l.id ORDER BY D) n FROM l, r) WHERE n > 2 | the rank has no limit
+          """)
+  void explainSaysWhyAJoinIsDeclined(String sql, String reason) {
+    assertThat(Plans.text(query(sql))).contains("no nearest join: ", reason).doesNotContain(JOIN);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          C * r.w | write greatest(r.w, 0)
+          C + D   | its scores disagree
+          sin(D)  | whether SIN rises or falls
+          """)
+  void nearestByRefusesAnUnclearDirection(String value, String advice) {
+    assertThatThrownBy(
+            () -> query("SELECT 1 FROM l JOIN r ON nearest_by(%s, 1)".formatted(value)).collect())
+        .hasMessageContainingAll("nearest_by", advice);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT r.k, avg(D) FROM l JOIN r ON nearest_by(D, 2) GROUP BY r.k",
+        "SELECT l.id FROM l JOIN r ON nearest_by(D, 2) WHERE D > r.w ORDER BY D + 1",
+        "SELECT sum(D) OVER (PARTITION BY r.k) FROM l LEFT JOIN r ON nearest_by(D, 2) AND l.k = 1",
+        "SELECT D FROM l JOIN r ON D < 0.2 JOIN range(9) o ON o.id = r.k",
+        "SELECT id FROM l ANTI JOIN r ON D < 0.2"
+      })
+  void noVectorLeavesTheJoinForItsScore(String sql) {
+    Dataset<Row> rows = query(sql);
+    SparkPlan join =
+        Plans.nodes(rows).stream()
+            .filter(node -> node.nodeName().equals(JOIN))
+            .findFirst()
+            .orElseThrow();
+    assertThat(join.schema().fieldNames()).contains("score").doesNotContain("v");
+    assertThat(Scala.list(join.children()))
+        .allSatisfy(side -> assertThat(side.schema().fieldNames()).doesNotContain("f", "s"));
+  }
+
+  @Test
+  void onlyTheFieldsInUseAreRead() {
+    TestSpark.parquetCopy(query("SELECT struct(id, v, s) AS item FROM r"))
+        .createOrReplaceTempView("nested");
+    Dataset<Row> rows =
+        query(
+            "SELECT item.id FROM l LEFT JOIN nested ON nearest_by(array_distance(l.v, item.v), 1) WHERE l.id = 2");
+    assertThat(TestSpark.lines(rows)).containsExactly("NULL");
+    assertThat(Plans.text(rows)).contains("struct<item:struct<id:int,v:array<float>>>");
+  }
+
+  @Test
+  void theJoinKnowsItsSizeAndItsNulls() {
+    String sql =
+        "SELECT b.id FROM range(1000) a %s JOIN range(50000) b ON nearest_by(array_distance(array(a.id), array(b.id)), 3)";
+    NearestJoin inner = logical(query(sql.formatted("")));
+    assertThat(inner.maxRows().get()).isEqualTo(3000L);
+    assertThat(inner.stats().sizeInBytes().toLong()).isBetween(3000L * 16, 3000L * 64);
+    assertThat(Trees.output(inner))
+        .extracting(Attribute::nullable)
+        .containsExactly(false, false, false);
+    assertThat(Trees.output(logical(query(sql.formatted("LEFT")))))
+        .extracting(Attribute::nullable)
+        .containsExactly(false, true, true);
+  }
+
+  @Test
+  void conditionsOnOneSideReachItsScanAndGuardItsVectors() {
+    assertThat(Plans.text(query("SELECT l.id FROM l LEFT JOIN r ON nearest_by(D, 1) AND r.k = 1")))
+        .contains("EqualTo(k,1)");
+    String ragged = "(SELECT id, slice(v, 1, 2 + id % 2) AS x FROM l WHERE id > 14) a";
+    String score = "array_distance(a.x::FLOAT[3], r.v)";
+    assertThat(count("%s JOIN r ON size(a.x) = 3 AND nearest_by(%s, 1)".formatted(ragged, score)))
+        .isEqualTo(5);
+    assertThat(
+            count("%s LEFT JOIN r ON nearest_by(%s, 2) AND size(a.x) = 3".formatted(ragged, score)))
+        .isEqualTo(5 * 2 + 4);
+    assertThat(
+            count(
+                "%s SEMI JOIN r ON size(a.x) = size(r.v) + r.id * 0 * a.id AND %s < 9"
+                    .formatted(ragged, score)))
+        .isEqualTo(5);
+  }
+
+  @Test
+  void equalJoinsAreComputedOnce() {
+    String nearest = "SELECT l.id FROM l JOIN r ON nearest_by(D + r.w, 3) AND D < 5 AND l.f = r.f";
+    query("CACHE LAZY TABLE kept AS " + nearest);
+    assertThat(Plans.text(query(nearest))).contains("Scan In-memory table kept");
+    query("UNCACHE TABLE kept");
+
+    Dataset<Row> twice =
+        query(
+            "WITH p AS (SELECT l.id, D AS x FROM l JOIN r ON D < 0.2) SELECT /*+ MERGE(a) */ a.x + b.x FROM p a JOIN p b USING (id)");
+    assertThat(twice.collectAsList()).isNotEmpty();
+    assertThat(Plans.nodes(twice)).anyMatch(ReusedExchangeExec.class::isInstance);
+    assertThat(Plans.names(twice)).containsOnlyOnce(JOIN);
+  }
+
+  @Test
+  void theInputFileIsKnownAboveTheJoin() {
+    String file = spark.table("r").inputFiles()[0];
+    String sql =
+        "SELECT input_file_name(), input_file_block_start() FROM VALUES (array(1F, 1F, 1F)) l(v) JOIN r ON ";
+    for (String condition : List.of("D < 0.1", "nearest_by(D, 2)")) {
+      assertThat(TestSpark.lines(query(sql + condition))).isNotEmpty().containsOnly(file + " | 0");
+    }
+  }
+
+  private static Dataset<Row> check(String sql, String plain) {
+    Dataset<Row> oracle = plainSession.sql(spelt(plain));
+    List<String> expected = TestSpark.lines(oracle).stream().sorted().toList();
+    assertThat(Plans.names(oracle)).doesNotContain(JOIN);
+    Dataset<Row> ours = query(sql);
+    assertThat(TestSpark.lines(ours).stream().sorted().toList()).isNotEmpty().isEqualTo(expected);
+    assertThat(Plans.text(ours)).contains(JOIN).doesNotContain("no nearest join");
+    return ours;
+  }
+
+  private static Dataset<Row> query(String sql) {
+    return spark.sql(spelt(sql));
+  }
+
+  private static String spelt(String sql) {
+    return sql.replaceAll(
+            "\\bD\\b", (USES_SPARKS ? "vector_l2_distance" : "array_distance") + "(l.v, r.v)")
+        .replaceAll("\\bC\\b", (USES_SPARKS ? "vector" : "array") + "_cosine_similarity(r.v, l.v)");
+  }
+
+  private static long count(String from) {
+    return query("SELECT count(*) FROM " + from).first().getLong(0);
+  }
+
+  private static NearestJoin logical(Dataset<Row> rows) {
+    return (NearestJoin)
+        rows.queryExecution().optimizedPlan().find(node -> node instanceof NearestJoin).get();
+  }
+}
