@@ -1,4 +1,4 @@
--- Semantic de-duplication: of each pair of near-identical texts, drop the later one.
+-- Semantic de-duplication: keep a text unless an earlier one is near-identical.
 CREATE TEMP VIEW texts AS SELECT * FROM VALUES
   (1, 'The quick brown fox jumps over the lazy dog'),
   (2, 'Vectors are scored a batch at a time'),
@@ -13,11 +13,10 @@ FROM (
   SELECT *, transform(sequence(1, length(text) - 2), i -> pmod(hash(substr(lower(text), i, 3)), 256)) AS runs
   FROM texts);
 
-CREATE TEMP VIEW duplicates AS
-SELECT b.id
-FROM embedded a JOIN embedded b ON array_cosine_similarity(a.v, b.v) >= 0.85 AND a.id < b.id;
-
-SELECT id, text FROM texts ANTI JOIN duplicates USING (id) ORDER BY id;
+SELECT id, text FROM embedded a
+WHERE NOT EXISTS (
+  SELECT * FROM embedded b WHERE b.id < a.id AND array_cosine_similarity(a.v, b.v) >= 0.85)
+ORDER BY id;
 --> 1 | The quick brown fox jumps over the lazy dog
 --> 2 | Vectors are scored a batch at a time
 --> 4 | Parquet stores lists as levels and values

@@ -73,9 +73,9 @@ def test_errors_are_pysparks_with_our_message(df):
     with pytest.raises(SparkRuntimeException) as raised:
         df.select(A.to_fixed_array("v", 2)).collect()
     assert "expected size 2, but found size 3" in str(raised.value).splitlines()[0]
-    with pytest.raises(AnalysisException, match="inner or left outer"):
+    with pytest.raises(AnalysisException, match="one vector from each side"):
         other = df.select(df.v.alias("w"))
-        arraylane.nearest_join(df, other, 1, A.array_distance("v", "w"), "full")
+        arraylane.nearest_join(df, other, 1, A.array_distance("v", "v"))
 
 
 def test_nearest_join(df):

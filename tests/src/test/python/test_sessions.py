@@ -81,6 +81,7 @@ def test_spark_connect(python, circle, tmp_path):
         output = python(
             """
 import os
+import numpy as np
 spark = builder.remote(os.environ["SERVER"]).getOrCreate()
 arraylane.register(spark)
 df = spark.read.parquet(os.environ["DATA"]).toDF("id", "v")
@@ -93,6 +94,14 @@ joined.explain()
 scored = df.selectExpr("id", "array_distance(if(id = 7, NULL, v), array(1, 0)) AS d")
 stated = spark.sql("SELECT id FROM {t} ORDER BY d NULLS FIRST", t=scored)
 print("first:", scored.sort("d").first().id, stated.first().id)
+query = np.array([df.where("id = 50").first().v], dtype=np.float32)
+ranked = arraylane.nearest_join(query, df, 3, "cosine", vector="v", rank="n")
+others = arraylane.nearest_join(df, df, 2, "l2", vector="v", where="id <> id_right", rank="n")
+print("ranks:", [row.id for row in ranked.sort("n").collect()], end=" ")
+print([row.id_right for row in others.where("id = 50").sort("n").collect()])
+rule = dict(similarity=0.9, order_by=df.id.desc())
+print("staying:", [row.id for row in arraylane.deduplicate(df, "v", **rule).collect()], end=" ")
+print(arraylane.duplicates(df, "v", **rule).count())
 """,
             SERVER=f"sc://127.0.0.1:{port}",
             DATA=circle,
@@ -100,6 +109,8 @@ print("first:", scored.sort("d").first().id, stated.first().id)
     assert output.startswith("3.0\ndouble[2]\n[49, 50, 51] [True, True]\n")
     assert "ArraylaneNearestJoin" in output
     assert "first: 0 7" in output
+    assert "ranks: [50, 49, 51] [49, 51]" in output
+    assert "staying: [99] 99" in output
 
 
 def test_spark_sql_runs_the_scripts(tmp_path):

@@ -76,11 +76,11 @@ def is_classic(spark: SparkSession) -> bool:
     return not type(spark).__module__.startswith("pyspark.sql.connect")
 
 
-def java_api(spark: SparkSession) -> Any:
+def java_api(spark: SparkSession, name: str = "Arraylane") -> Any:
     jvm: Any = spark._jvm
     if not _has_jar(jvm):
         raise RuntimeError(f"This Spark lacks the Arraylane jar. Start it with: {_launch_line()}")
-    return jvm.io.arraylane.Arraylane
+    return getattr(jvm, f"io.arraylane.{name}")
 
 
 def _launch_line() -> str:

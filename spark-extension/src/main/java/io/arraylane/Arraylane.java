@@ -1,8 +1,5 @@
 package io.arraylane;
 
-import io.arraylane.analysis.registry.LateRegistration;
-import io.arraylane.interop.Columns;
-import io.arraylane.optimizer.JoinByRank;
 import io.arraylane.planning.Injections;
 import io.arraylane.shim.SparkVersions;
 import io.arraylane.type.FixedArrayType;
@@ -58,13 +55,42 @@ public final class Arraylane {
    */
   public static Dataset<Row> nearestJoin(
       Dataset<?> left, Dataset<?> right, int k, Column by, String how) {
-    Dataset<Row> joined = left.join(right, functions.nearest_by(by, k), how);
-    // This refuses a bad join now, and not when it is first run.
-    Dataset<Row> planned = Columns.rewritten(joined, JoinByRank::rewrite);
-    if (LateRegistration.hasExtension(left.sparkSession())) {
-      return joined;
-    }
-    register(left.sparkSession());
-    return planned;
+    return nearestJoin(left, right, k, Nearest.by(by).how(how));
+  }
+
+  /**
+   * Each left row beside its k nearest right rows, with keys, a score, a rank or a recall.
+   *
+   * <p>{@code nearestJoin(items, items, 10, Nearest.by("cosine", "v").where("id <> id_right"))}
+   */
+  public static Dataset<Row> nearestJoin(
+      Dataset<?> left, Dataset<?> right, int k, Nearest nearest) {
+    return nearest.join(left, right, k);
+  }
+
+  /**
+   * The k nearest right rows of each query, whose index becomes the column {@code query}. To a
+   * score that is a {@code Column}, the queries are {@code query_vector}.
+   */
+  public static Dataset<Row> nearestJoin(
+      float[][] queries, Dataset<?> right, int k, Nearest nearest) {
+    return nearest.join(queries, right, k);
+  }
+
+  /**
+   * The rows that have no earlier row within the threshold. Rows with no score stay.
+   *
+   * <p>{@code deduplicate(texts, Duplicate.similarity("v", 0.95).orderBy(col("id")))}
+   */
+  public static Dataset<Row> deduplicate(Dataset<?> rows, Duplicate rule) {
+    return new DuplicateSearch(rows, rule).staying();
+  }
+
+  /**
+   * The rows that {@link #deduplicate} drops, each once, beside the nearest earlier row. That row's
+   * columns have the suffix {@code _right}, and the keys are not repeated.
+   */
+  public static Dataset<Row> duplicates(Dataset<?> rows, Duplicate rule) {
+    return new DuplicateSearch(rows, rule).going();
   }
 }

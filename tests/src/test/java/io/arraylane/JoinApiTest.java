@@ -1,0 +1,125 @@
+package io.arraylane;
+
+import static io.arraylane.functions.array_cosine_similarity;
+import static io.arraylane.functions.array_distance;
+import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.lit;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.arraylane.testing.Plans;
+import io.arraylane.testing.TestSpark;
+import java.util.Map;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+
+class JoinApiTest {
+  private static final String JOIN = "ArraylaneNearestJoin";
+  private static final String POINTS =
+      "SELECT id, g, if(x IS NULL, NULL, array(float(x), 0F)) AS v"
+          + " FROM VALUES (1, 'a', 0), (2, 'a', 1), (3, 'b', 3), (4, 'a', 7), (5, 'a', NULL) t(id, g, x)";
+
+  private final SparkSession spark = TestSpark.newSession();
+  private final Dataset<Row> points = spark.sql(POINTS);
+
+  @Test
+  void aSelfJoinNeedsNoRenaming() {
+    Nearest nearest =
+        Nearest.by("l2", "v").on("g").where("id <> id_right").how("left").score("d").rank("n");
+    Dataset<Row> joined = Arraylane.nearestJoin(points, points, 2, nearest);
+    assertThat(joined.columns()).containsExactly("id", "g", "v", "id_right", "v_right", "d", "n");
+    Dataset<Row> pairs = joined.select("id", "id_right", "d", "n");
+    assertThat(TestSpark.lines(pairs))
+        .containsExactlyInAnyOrder(
+            "1 | 2 | 1.0 | 1",
+            "1 | 4 | 7.0 | 2",
+            "2 | 1 | 1.0 | 1",
+            "2 | 4 | 6.0 | 2",
+            "3 | NULL | NULL | NULL",
+            "4 | 2 | 6.0 | 1",
+            "4 | 1 | 7.0 | 2",
+            "5 | NULL | NULL | NULL");
+    assertThat(Plans.names(pairs)).containsOnlyOnce(JOIN);
+  }
+
+  @Test
+  void ranksFollowTheScoresDirectionForEachOfEqualRows() {
+    Dataset<Row> twice = spark.sql("SELECT array(1F, 0F) AS v, map(1, 2) AS m FROM range(2)");
+    Dataset<Row> items = spark.sql("SELECT id, array(1F, float(id)) AS v FROM range(5)");
+    Nearest nearest =
+        Nearest.by(lit(1).minus(array_cosine_similarity(col("v"), col("v_right")))).rank("n");
+    assertThat(TestSpark.lines(Arraylane.nearestJoin(twice, items, 2, nearest).select("id", "n")))
+        .containsExactlyInAnyOrder("0 | 1", "1 | 2", "0 | 1", "1 | 2");
+  }
+
+  @Test
+  void aMatrixOfQueriesWorksWithoutTheExtension() {
+    SparkSession plain = TestSpark.newStockSession();
+    Arraylane.register(plain);
+    float[][] queries = {{1, 0}, {-1, 0}};
+    Nearest nearest = Nearest.by("inner_product", "v").score("s").rank("n");
+    Dataset<Row> joined = Arraylane.nearestJoin(queries, plain.sql(POINTS), 2, nearest);
+    assertThat(joined.columns()).containsExactly("query", "id", "g", "v", "s", "n");
+    assertThat(TestSpark.lines(joined.select("query", "id", "n")))
+        .containsExactlyInAnyOrder("0 | 4 | 1", "0 | 3 | 2", "1 | 1 | 1", "1 | 2 | 2");
+  }
+
+  @Test
+  void aScoreThatTellsTheSidesApartKeepsTheirNames() {
+    Dataset<Row> left = points.where("id = 3").as("a");
+    Nearest nearest = Nearest.by(array_distance(col("a.v"), col("b.v"))).where("a.id <> b.id");
+    Dataset<Row> joined =
+        Arraylane.nearestJoin(left, points.as("b"), 1, nearest.score("d").rank("n"));
+    assertThat(TestSpark.lines(joined.select("a.id", "b.id", "d", "n")))
+        .containsExactly("3 | 2 | 2.0 | 1");
+  }
+
+  @Test
+  void aRowGoesIfAnEarlierOneIsNearEvenOneThatGoes() {
+    Duplicate rule = Duplicate.distance("v", 2).orderBy(col("id").desc());
+    Dataset<Row> staying = Arraylane.deduplicate(points, rule);
+    assertThat(TestSpark.lines(staying))
+        .containsExactlyInAnyOrder("3 | b | [3.0, 0.0]", "4 | a | [7.0, 0.0]", "5 | a | NULL");
+    assertThat(Plans.names(staying)).containsOnlyOnce(JOIN);
+    Dataset<Row> going = Arraylane.duplicates(points, rule.on("g"));
+    assertThat(TestSpark.lines(going)).containsExactly("1 | a | [0.0, 0.0] | 2 | [1.0, 0.0]");
+  }
+
+  @Test
+  void equalRowsMakeNoPairs() {
+    Dataset<Row> equal =
+        spark.sql(
+            "SELECT id % 2 AS tied, array(1F, float(2 + id DIV 200000)) AS v FROM range(200000)");
+    Duplicate rule = Duplicate.similarity("v", 0.99).orderBy(col("tied").desc());
+    Dataset<Row> staying = Arraylane.deduplicate(equal, rule);
+    assertThat(TestSpark.lines(staying)).containsExactly("1 | [1.0, 2.0]");
+    assertThat(Plans.names(staying)).contains(JOIN);
+    assertThat(Plans.metric(staying, JOIN, "pairs")).isLessThanOrEqualTo(1);
+    Dataset<Row> going = Arraylane.duplicates(equal, rule).groupBy("tied_right").count();
+    assertThat(TestSpark.lines(going)).containsExactly("1 | 199999");
+    assertThat(Plans.metric(going, JOIN, "pairs")).isBetween(1L, 200_000L);
+  }
+
+  @Test
+  void wrongCallsSayWhatToPass() {
+    Map<String, ThrowingCallable> calls =
+        Map.of(
+            "[cosine, inner_product, l1, l2]", () -> Nearest.by("dot", "v"),
+            "at most 1", () -> Nearest.by("l2", "v").recall(95),
+            "one of [id, g, v]",
+                () -> Arraylane.nearestJoin(points, points, 1, Nearest.by("l2", "w")),
+            "array of numbers",
+                () -> Arraylane.nearestJoin(points, points, 1, Nearest.by("l2", "g")),
+            "a new column",
+                () -> Arraylane.nearestJoin(points, points, 1, Nearest.by("l2", "v").rank("ID")),
+            "from -1 to 1", () -> Duplicate.similarity("v", Double.NaN),
+            "at least 0", () -> Duplicate.distance("v", -1),
+            "orderBy", () -> Arraylane.deduplicate(points, Duplicate.distance("v", 1)));
+    calls.forEach(
+        (advice, call) ->
+            assertThatIllegalArgumentException().isThrownBy(call).withMessageContaining(advice));
+  }
+}
