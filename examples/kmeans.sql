@@ -1,21 +1,21 @@
--- k-means: give each point to its nearest centre, and move each centre to the mean of its points.
+-- k-means: find the centres, and then give each point to its nearest.
 CREATE TEMP VIEW points AS
 SELECT id, array_value(id % 3 * 10 + sin(id), id % 3 * -5 + cos(id))::FLOAT[2] AS v FROM range(3000);
 
-CREATE TEMP VIEW centres0 AS SELECT id AS cluster, v AS centre FROM points WHERE id < 3;
+-- CACHE keeps each later query from clustering again.
+CACHE TABLE centres AS SELECT * FROM kmeans(TABLE(points), 'v', 3);
 
--- One step. CACHE keeps a later step from computing this one again.
-CACHE TABLE centres1 AS
-SELECT cluster, avg(v) AS centre
-FROM points JOIN centres0 ON nearest_by(array_distance(v, centre), 1)
-GROUP BY cluster;
+SELECT list_transform(centroid, x -> round(x)) AS centre, size FROM centres ORDER BY centre;
+--> [0.0, 0.0] | 1000
+--> [10.0, -5.0] | 1000
+--> [20.0, -10.0] | 1000
 
-SELECT cluster, list_transform(avg(v), x -> round(x)) AS centre, count(*) AS points
-FROM points JOIN centres1 ON nearest_by(array_distance(v, centre), 1)
+SELECT min(id) AS first_point, count(*) AS points
+FROM points JOIN centres ON nearest_by(array_distance(v, centroid), 1)
 GROUP BY cluster
-ORDER BY cluster;
---> 0 | [0.0, 0.0] | 1000
---> 1 | [10.0, -5.0] | 1000
---> 2 | [20.0, -10.0] | 1000
+ORDER BY first_point;
+--> 0 | 1000
+--> 1 | 1000
+--> 2 | 1000
 
-UNCACHE TABLE centres1;
+UNCACHE TABLE centres;

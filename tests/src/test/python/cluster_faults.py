@@ -39,18 +39,24 @@ def scan(flag):
     return scored.select(F.sum(F.floor("n") + flag((F.col("id") == 3500).cast("long")))).first()[0]
 
 
-def join(flag, last_task):
-    # The shuffle makes the order of left rows differ from one attempt to the next.
-    left = table.where("id % 10 = 0").repartition(3, "id").toDF("a", "u")
-    pairs = arraylane.nearest_join(left, table, 3, F.expr("array_distance(u, v)"))
-    # The executor dies in the last merging task, and takes shuffled rows and pairs with it.
-    last = (F.spark_partition_id() == last_task).cast("long")
-    return sorted([row.a, row.id] for row in pairs.select("a", "id", flag(last)).collect())
+def join(flag, left_rows, recall=1):
+    # The shuffle makes the order of rows differ from one attempt to the next.
+    rows = table.repartition(3, "id")
+    left = rows.where(left_rows).selectExpr("id AS a", "v AS u")
+    pairs = left.join(rows, F.expr(f"nearest_by(array_distance(u, v), 3, {recall})"))
+    # The executor dies in the second task of the last stage, and takes stored rows and pairs along.
+    second = (F.spark_partition_id() == 1).cast("long")
+    found = pairs.select("a", "id", F.col("v")[0].alias("x"), flag(second))
+    return sorted([row.a, row.id, row.x] for row in found.collect())
+
+
+def clusters():
+    return [list(row) for row in arraylane.kmeans(table, "v", 20).orderBy("cluster").collect()]
 
 
 seen = {"before": [row.asDict() for row in arraylane.diagnose(spark)]}
 rows = spark.range(0, 4000, 1, 2).selectExpr(
-    "id", "transform(sequence(1, 64), i -> sin(hash(id, i)))::FLOAT[64] AS v"
+    "id", "transform(sequence(1, 64), i -> sin(hash(id % 200, i)) + sin(hash(id, i)))::FLOAT[64] AS v"
 )
 rows.write.parquet(str(folder / "table"))
 table = spark.read.parquet(str(folder / "table"))
@@ -58,10 +64,13 @@ table = spark.read.parquet(str(folder / "table"))
 seen["scan"] = scan(lambda value: value)
 seen["scan_with_fault"] = scan(once("scan", fail))
 seen["scan_failed"] = (folder / "scan").exists()
-seen["join"] = join(lambda value: value, 0)
-seen["joins_with_fault"] = []
-for limit, last_task in ("10m", 1), ("-1", 3):
-    spark.conf.set("spark.sql.autoBroadcastJoinThreshold", limit)
-    seen["joins_with_fault"].append(join(once(f"killed{limit}", kill_own_executor), last_task))
+seen["clusters"] = [clusters(), clusters()]
+# Small blocks, so that a few thousand rows make a grid, a ring of a self-join, and cells.
+spark.conf.set("spark.arraylane.batchBytes", "200b")
+joins = {"grid": ("id % 10 = 0", 1), "ring": ("true", 1), "cells": ("id > 0", 0.8)}
+seen["joins"] = [join(lambda value: value, *each) for each in joins.values()]
+seen["joins_with_fault"] = [
+    join(once(f"killed-{name}", kill_own_executor), *each) for name, each in joins.items()
+]
 seen["executors_killed"] = len(list(folder.glob("killed*")))
 print(json.dumps(seen))

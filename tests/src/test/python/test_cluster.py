@@ -56,6 +56,10 @@ def test_faults_leave_the_answer_unchanged(submit, tmp_path):
         (True, arraylane.jar_path().removesuffix(".jar").rpartition("-")[2])
     ] * 3
     assert seen["scan_failed"] and seen["scan_with_fault"] == seen["scan"]
-    assert seen["executors_killed"] == 2
-    assert len(seen["join"]) == 1200
-    assert seen["joins_with_fault"] == [seen["join"]] * 2
+    assert seen["executors_killed"] == 3
+    assert [len(each) for each in seen["joins"]] == [1200, 12000, 11997]
+    assert seen["joins_with_fault"] == seen["joins"]
+    exact, approximate = ({tuple(pair) for pair in each if pair[0]} for each in seen["joins"][1:])
+    assert 0.8 <= len(exact & approximate) / len(exact) < 1
+    first, second = seen["clusters"]
+    assert first == second and sum(size for _, _, size in first) == 4000

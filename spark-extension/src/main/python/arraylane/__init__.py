@@ -3,6 +3,7 @@
 from arraylane import functions
 from arraylane._duplicates import deduplicate, duplicates
 from arraylane._join import nearest_join
+from arraylane._kmeans import kmeans
 from arraylane._session import configure, diagnose, jar_path, register
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "duplicates",
     "functions",
     "jar_path",
+    "kmeans",
     "nearest_join",
     "register",
 ]

@@ -14,10 +14,13 @@ from pyspark.sql import Column
 from pyspark.sql import functions as F
 from pyspark.sql.utils import is_remote
 
+from arraylane._arguments import recall_arguments
+
 ColumnOrName = Union[Column, str]  # noqa: UP007 (evaluated on Python 3.9)
 Vector = Union[ColumnOrName, Iterable[Union[SupportsFloat, None]]]  # noqa: UP007
 
 __all__ = [
+    "approx_within",
     "array_cosine_distance",
     "array_cosine_similarity",
     "array_cross_product",
@@ -138,9 +141,17 @@ def array_normalize(col: Vector) -> Column:
     return _call("array_normalize", col)
 
 
-def nearest_by(score: Column, k: int) -> Column:
+def nearest_by(score: Column, k: int, recall: float | None = None) -> Column:
     """The join condition behind :func:`arraylane.nearest_join`. Add others with ``&``."""
-    return F.call_function("nearest_by", score, _integer(k))
+    return F.call_function("nearest_by", score, _integer(k), *recall_arguments(recall))
+
+
+def approx_within(score: Column, bound: Column | float, recall: float | None = None) -> Column:
+    """Whether a distance is at most ``bound``, or a similarity at least.
+
+    As the condition of a join, it finds at least the share ``recall`` of the pairs.
+    """
+    return F.call_function("approx_within", score, F.lit(bound), *recall_arguments(recall))
 
 
 def arraylane_diagnose() -> Column:

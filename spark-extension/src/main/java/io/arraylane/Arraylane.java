@@ -1,5 +1,8 @@
 package io.arraylane;
 
+import io.arraylane.analysis.registry.KMeansFunction;
+import io.arraylane.analysis.registry.LateRegistration;
+import io.arraylane.interop.Columns;
 import io.arraylane.planning.Injections;
 import io.arraylane.shim.SparkVersions;
 import io.arraylane.type.FixedArrayType;
@@ -92,5 +95,25 @@ public final class Arraylane {
    */
   public static Dataset<Row> duplicates(Dataset<?> rows, Duplicate rule) {
     return new DuplicateSearch(rows, rule).going();
+  }
+
+  /** {@link #kmeans(Dataset, String, int, String, int, long)} by L2, in at most 20 steps. */
+  public static Dataset<Row> kmeans(Dataset<?> rows, String vector, int k) {
+    return kmeans(rows, vector, k, "l2", KMeansFunction.DEFAULT_ITERATIONS, 0);
+  }
+
+  /**
+   * The {@code cluster}, {@code centroid} and {@code size} of each of k clusters of a column. Each
+   * action on the result clusters again, so cache it to use it twice.
+   *
+   * @param metric {@code l2} or {@code cosine}
+   */
+  public static Dataset<Row> kmeans(
+      Dataset<?> rows, String vector, int k, String metric, int iterations, long seed) {
+    if (!LateRegistration.hasExtension(rows.sparkSession())) {
+      register(rows.sparkSession());
+    }
+    return Columns.rewritten(
+        rows.toDF(), plan -> KMeansFunction.over(plan, vector, k, metric, iterations, seed));
   }
 }

@@ -1,7 +1,6 @@
 package io.arraylane;
 
 import static io.arraylane.JoinArguments.named;
-import static org.apache.spark.sql.functions.call_function;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
@@ -56,8 +55,7 @@ final class DuplicateSearch {
     Column within =
         rule.recall == null
             ? within(right(vector))
-            : call_function(
-                "approx_within", score(right(vector)), lit(rule.bound), lit(rule.recall));
+            : functions.approx_within(score(right(vector)), lit(rule.bound), rule.recall);
     Dataset<Row> originals = originals();
     return originals
         .join(originals.withColumnsRenamed(rightNames), within.and(mayMatch()), "left_anti")

@@ -180,9 +180,7 @@ public final class Nearest {
 
   /** {@code recall} is null for an exact search. */
   static Column nearestBy(Column value, int k, Double recall) {
-    return recall == null
-        ? functions.nearest_by(value, k)
-        : call_function("nearest_by", value, lit(k), lit(recall));
+    return recall == null ? functions.nearest_by(value, k) : functions.nearest_by(value, k, recall);
   }
 
   /** The join, with the score and the rank if they are wanted. */

@@ -116,6 +116,21 @@ public final class functions {
     return call_function("nearest_by", score, lit(k));
   }
 
+  /** As above, but it may find only the share {@code recall} of the nearest, if that is faster. */
+  public static Column nearest_by(Column score, int k, double recall) {
+    return call_function("nearest_by", score, lit(k), lit(recall));
+  }
+
+  /** A threshold on a score, under which a join finds the session's recall of the pairs. */
+  public static Column approx_within(Column score, Column bound) {
+    return call_function("approx_within", score, bound);
+  }
+
+  /** A threshold on a score, under which a join finds at least that share of the pairs. */
+  public static Column approx_within(Column score, Column bound, double recall) {
+    return call_function("approx_within", score, bound, lit(recall));
+  }
+
   /** The version and SIMD state of the process that evaluates it. */
   public static Column arraylane_diagnose() {
     return call_function("arraylane_diagnose");

@@ -21,7 +21,8 @@ class ArchitectureTest {
           "function.list",
           "function.metric",
           "lambda",
-          "search");
+          "search",
+          "cluster");
   private static final List<String> CATALYST =
       List.of(
           "interop",
@@ -46,7 +47,9 @@ class ArchitectureTest {
           "parquet.decode",
           "parquet.scan",
           "exec",
+          "training",
           "join",
+          "clustering",
           "planning");
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each way in which a join is cut into tasks, against the plain query, and what it costs. */
 class JoinDistributionTest {
@@ -160,6 +161,36 @@ class JoinDistributionTest {
     assertThat(pairs.stream().map(row -> row.getString(2)).distinct())
         .isNotEmpty()
         .hasSameSizeAs(pairs.stream().map(row -> row.get(1)).distinct().toList());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT l.id, r.text FROM t l JOIN t r ON nearest_by(array_distance(l.v::FLOAT[32], r.v::FLOAT[32]), 2)",
+        "SELECT a, d FROM (SELECT id AS a, text AS d, v AS u FROM t) JOIN t ON array_distance(u, v) < 4 AND a < id",
+        "SELECT text FROM t l WHERE NOT EXISTS (SELECT 1 FROM t r WHERE r.id < l.id AND array_distance(l.v, r.v) < 3.8)"
+      })
+  void aSelfJoinScoresEachPairOnceWhateverItsSidesSelect(String sql) {
+    Dataset<Row> join = spark.sql(sql);
+    List<String> found = sorted(join);
+    assertThat(Plans.metric(join, JOIN, "pairs")).isBetween(1L, ROWS * ROWS / 2L);
+    assertThat(found)
+        .isNotEmpty()
+        .isEqualTo(
+            sorted(spark.sql(sql.replaceFirst("FROM t", "FROM (SELECT * FROM t WHERE id >= 0)"))));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"id, 588", "'if(id < 500, 0, id)', 240198"})
+  void keysLimitThePairsWhetherTinyOrHuge(String key, long pairs) {
+    spark.conf().set(Settings.BATCH_BYTES, "400b");
+    spark.sql("CREATE TEMP VIEW k AS SELECT %s AS key, * FROM t".formatted(key));
+    Dataset<Row> join =
+        spark.sql(
+            "SELECT count(*), sum(int(l.id = r.id)) FROM k l JOIN (SELECT * FROM k WHERE id >= 0) r ON l.key = r.key AND nearest_by(array_distance(l.v, r.v), 1)");
+    assertThat(TestSpark.lines(join)).containsExactly("588 | 588");
+    assertThat(Plans.metric(join, JOIN, "pairs")).isEqualTo(pairs);
+    assertThat(Plans.metric(join, JOIN, "leftBlocks")).isGreaterThan(1);
   }
 
   @Test

@@ -206,6 +206,7 @@ class ShimTest {
     assertThat(join.right().schema().fieldNames()).containsExactly("b");
     assertThat(join.joinType()).isEqualTo(Singletons.LEFT_OUTER);
     assertThat(join.k()).isEqualTo(3);
+    assertThat(join.isApproximate()).isEqualTo(exactness.equals("APPROX"));
     assertThat(join.ranking().sql()).isEqualTo("(l.a - r.b)");
     assertThat(join.largestFirst()).isEqualTo(largestFirst);
   }

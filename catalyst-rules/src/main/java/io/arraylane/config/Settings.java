@@ -2,17 +2,31 @@ package io.arraylane.config;
 
 import io.arraylane.interop.Errors;
 import io.arraylane.kernel.Kernels;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.internal.SQLConf;
 
-/** The session's {@code spark.arraylane.*} settings. They change speed, never meaning. */
+/** The session's {@code spark.arraylane.*} settings. Only the recall changes an answer. */
 public final class Settings {
   public static final String COLUMNAR = "spark.arraylane.columnar.enabled";
   public static final String PARQUET = "spark.arraylane.parquet.enabled";
   public static final String SIMD = "spark.arraylane.simd.enabled";
   public static final String BATCH_BYTES = "spark.arraylane.batchBytes";
 
+  public static final String RECALL = "spark.arraylane.recall";
+
   private Settings() {}
+
+  /** For an approximate join that names none. */
+  public static double recall() {
+    String text = SQLConf.get().getConfString(RECALL, "0.95");
+    double recall = NumberUtils.toDouble(text, Double.NaN);
+    if (!(recall > 0 && recall <= 1)) {
+      throw Errors.atRuntime(
+          "%s is '%s', not a number above 0 and at most 1".formatted(RECALL, text));
+    }
+    return recall;
+  }
 
   public static boolean columnar() {
     return isOn(COLUMNAR);

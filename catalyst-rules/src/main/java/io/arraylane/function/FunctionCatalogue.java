@@ -24,6 +24,7 @@ public final class FunctionCatalogue {
           ListExtract.DEFINITION,
           ListTransform.DEFINITION,
           NearestCondition.DEFINITION,
+          Recall.APPROX_WITHIN,
           Diagnosis.DEFINITION,
           EmbeddingFunction.define(
               "array_inner_product",

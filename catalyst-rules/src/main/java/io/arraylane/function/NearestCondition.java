@@ -7,6 +7,7 @@ import io.arraylane.interop.Trees;
 import io.arraylane.search.Ranking;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
@@ -28,10 +29,10 @@ public final class NearestCondition extends ExpressionNode {
       new FunctionDefinition(
           NAME,
           2,
-          2,
-          "_FUNC_(score, k) - As the condition of an inner or left join, keeps the k nearest right rows"
+          3,
+          "_FUNC_(score, k[, recall]) - As the condition of an inner or left join, keeps the k nearest right rows"
               + " of each left row. The score is a distance or similarity of a vector from each side,"
-              + " or a number that rises or falls with one.",
+              + " or a number that rises or falls with one. With a recall, it finds that share of them.",
           "SELECT b FROM VALUES (array(1)) l(a) JOIN VALUES (array(2)), (array(9)) r(b) ON _FUNC_(array_distance(a, b), 1)",
           "[2]",
           NearestCondition::build);
@@ -59,7 +60,10 @@ public final class NearestCondition extends ExpressionNode {
       throw Errors.atAnalysis(
           NAME, "the score must call a distance or similarity function, but is " + score.sql());
     }
-    return new NearestCondition(score, (int) k);
+    Expression nearest = new NearestCondition(score, (int) k);
+    return arguments.size() == 2
+        ? nearest
+        : new And(nearest, Recall.of(NAME, score, arguments.get(2)));
   }
 
   private static boolean isScore(Expression node) {

@@ -1,16 +1,23 @@
 package io.arraylane.interop;
 
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.apache.spark.HashPartitioner;
 import org.apache.spark.PartitionEvaluator;
 import org.apache.spark.PartitionEvaluatorFactory;
 import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
+import scala.Tuple2;
 import scala.reflect.ClassTag;
 
 /** Runs Java code on each partition of an RDD. */
@@ -49,6 +56,52 @@ public final class Partitions {
   /** It looks ahead only in {@code hasNext}, so an item may share its memory with the next. */
   public static <T> Iterator<T> filter(Iterator<T> items, Predicate<? super T> test) {
     return Scala.iterator(Scala.iterator(items).filter(test::test));
+  }
+
+  /** In lists of {@code size}, but for the last. */
+  public static <T> Iterator<List<T>> grouped(Iterator<T> items, int size) {
+    return whileAny(
+        items,
+        () -> {
+          List<T> group = new ArrayList<>(size);
+          while (group.size() < size && items.hasNext()) {
+            group.add(items.next());
+          }
+          return group;
+        });
+  }
+
+  /** Combines two values, the earlier first. It is sent to the executors. */
+  public interface Combiner<T> extends BinaryOperator<T>, Serializable {}
+
+  /**
+   * Combines the one item of each partition, in an order that depends only on their count. The
+   * driver gets at most {@code fanIn}.
+   */
+  public static <T> Optional<T> reduceInOrder(RDD<T> items, int fanIn, Combiner<T> combiner) {
+    if (items.getNumPartitions() <= fanIn) {
+      return collect(items).stream().reduce(combiner);
+    }
+    JavaRDD<Tuple2<Integer, T>> numbered =
+        items
+            .toJavaRDD()
+            .mapPartitionsWithIndex(
+                (partition, input) -> each(input, item -> new Tuple2<>(partition, item)), false);
+    // The remainder decides the partition, and the sort within it the order.
+    JavaRDD<T> combined =
+        JavaPairRDD.fromJavaRDD(numbered)
+            .repartitionAndSortWithinPartitions(
+                new HashPartitioner((items.getNumPartitions() + fanIn - 1) / fanIn))
+            .values()
+            .mapPartitions(
+                input -> {
+                  T total = input.next();
+                  while (input.hasNext()) {
+                    total = combiner.apply(total, input.next());
+                  }
+                  return List.of(total).iterator();
+                });
+    return reduceInOrder(combined.rdd(), fanIn, combiner);
   }
 
   /** Each part is made only once the one before is used up. */

@@ -2,6 +2,7 @@ package io.arraylane.interop;
 
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -39,9 +40,17 @@ public final class Shelf implements Serializable {
   private final RDD<UnsafeRow> rows;
   private final Partition[] buckets;
 
+  // So many of those count as one bucket, whose rows come in their order.
+  private final int span;
+
   private Shelf(RDD<UnsafeRow> rows) {
+    this(rows, rows.partitions(), 1);
+  }
+
+  private Shelf(RDD<UnsafeRow> rows, Partition[] buckets, int span) {
+    this.span = span;
     this.rows = rows;
-    buckets = rows.partitions();
+    this.buckets = buckets;
   }
 
   @SuppressWarnings({"unchecked", "rawtypes"})
@@ -87,15 +96,8 @@ public final class Shelf implements Serializable {
 
   /** The same rows in one bucket, which travels by way of the driver, once to each executor. */
   public Shelf broadcast() {
-    List<UnsafeRow> all =
-        Partitions.collect(
-            tasks(
-                1,
-                List.of(this),
-                UnsafeRow.class,
-                task -> Partitions.each(open(), UnsafeRow::copy)));
     JavaSparkContext context = JavaSparkContext.fromSparkContext(rows.context());
-    Broadcast<List<UnsafeRow>> shared = context.broadcast(new ArrayList<>(all));
+    Broadcast<List<UnsafeRow>> shared = context.broadcast(new ArrayList<>(collect()));
     return new Shelf(
         Partitions.map(
             context.parallelize(List.of(0), 1).rdd(),
@@ -103,19 +105,35 @@ public final class Shelf implements Serializable {
             (partition, unused) -> shared.value().iterator()));
   }
 
+  /** Brings every row to the driver. */
+  public List<UnsafeRow> collect() {
+    return Partitions.collect(
+        tasks(1, List.of(this), UnsafeRow.class, task -> Partitions.each(open(), UnsafeRow::copy)));
+  }
+
+  /** The buckets {@code [from, to)}, numbered from 0. */
+  public Shelf part(int from, int to) {
+    return new Shelf(rows, Arrays.copyOfRange(buckets, from * span, to * span), span);
+  }
+
+  /** With every {@code count} buckets as one. */
+  public Shelf joined(int count) {
+    return new Shelf(rows, buckets, span * count);
+  }
+
   public int buckets() {
-    return buckets.length;
+    return buckets.length / span;
   }
 
   /** In a task that has the shelf within reach. Each row lasts until the next. */
   public Iterator<UnsafeRow> open(int from, int to) {
     return Partitions.flatten(
-        IntStream.range(from, to).iterator(),
+        IntStream.range(from * span, to * span).iterator(),
         bucket -> Scala.iterator(rows.iterator(buckets[bucket], TaskContext.get())));
   }
 
   public Iterator<UnsafeRow> open() {
-    return open(0, buckets.length);
+    return open(0, buckets());
   }
 
   /** What the task of that number does. */

@@ -3,6 +3,7 @@ package io.arraylane.optimizer;
 import io.arraylane.config.Settings;
 import io.arraylane.function.NearestCondition;
 import io.arraylane.function.PairScore;
+import io.arraylane.function.Recall;
 import io.arraylane.interop.Casts;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
@@ -61,7 +62,9 @@ public final class JoinByRank {
       return JoinLaterally.rewrite(lateral);
     }
     NearestBy by = nearestBy.get();
-    Pairing pairing = new Pairing(by.left(), by.right(), List.of(), isOuter(by.joinType()));
+    List<Expression> recall =
+        by.isApproximate() ? List.of(new Recall(by.ranking(), Settings.recall())) : List.of();
+    Pairing pairing = new Pairing(by.left(), by.right(), recall, isOuter(by.joinType()));
     return ScoredValue.exact(Expressions.expanded(by.ranking()), by.left(), by.right())
         .map(
             value -> pairing.search(value, Ranking.best(by.k(), by.largestFirst())).inPlaceOf(node))

@@ -1,6 +1,7 @@
 package io.arraylane.optimizer;
 
 import io.arraylane.function.PairScore;
+import io.arraylane.function.Recall;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;
@@ -147,16 +148,22 @@ record Pairing(LogicalPlan left, LogicalPlan right, List<Expression> conditions,
   NearestJoin search(ScoredValue value, Ranking ranking, double bound) {
     PairScore.Across vectors = value.vectors();
     JoinKeys keys = JoinKeys.of(this);
+    double recall =
+        conditions.stream()
+            .filter(Recall.class::isInstance)
+            .mapToDouble(each -> ((Recall) each).share())
+            .max()
+            .orElse(1);
     Expression leftVector =
         outer && ranking.nulls() == Ranking.Nulls.DROPPED
             ? ofSearchingRows(vectors.left())
             : vectors.left();
     return NearestJoin.of(
-        new Search(vectors.score(), new Goal(ranking, value.formula(), bound), outer),
+        new Search(vectors.score(), new Goal(ranking, value.formula(), bound), outer, recall),
         new JoinInput(leftVector, keys.left(), value.leftTerms()),
         new JoinInput(vectors.right(), keys.right(), value.rightTerms()),
         vectors.call(),
-        keys.otherConditions(),
+        keys.otherConditions().stream().filter(each -> !(each instanceof Recall)).toList(),
         value.value(),
         left,
         right);

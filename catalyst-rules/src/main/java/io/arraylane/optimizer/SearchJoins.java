@@ -34,7 +34,8 @@ public final class SearchJoins {
             && Settings.columnar();
     LogicalPlan searched = mayHaveJoins ? ExplainDeclinedJoins.rewrite(find(plan)) : plan;
     return searched.exists(node -> node instanceof NearestJoin)
-        ? PruneJoinColumns.rewrite(FileNames.carry(ReuseScores.rewrite(searched)))
+        ? AlignSelfJoins.rewrite(
+            PruneJoinColumns.rewrite(FileNames.carry(ReuseScores.rewrite(searched))))
         : searched;
   }
 

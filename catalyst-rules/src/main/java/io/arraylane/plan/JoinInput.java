@@ -5,6 +5,7 @@ import io.arraylane.interop.ExpressionNode;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
@@ -18,6 +19,7 @@ public final class JoinInput extends ExpressionNode {
   private static final long serialVersionUID = 1L;
 
   private final int keyCount;
+  private final int termCount;
 
   /**
    * @param vector if it fails, the error is raised only for a pair that is to be scored
@@ -25,12 +27,25 @@ public final class JoinInput extends ExpressionNode {
    * @param terms the DOUBLE operands of the search's formula; one that fails counts as unknown
    */
   public JoinInput(Expression vector, List<Expression> keys, List<Expression> terms) {
-    this(Stream.of(List.of(vector), keys, terms).flatMap(List::stream).toList(), keys.size());
+    this(
+        Stream.of(List.of(vector), keys, terms).flatMap(List::stream).toList(),
+        keys.size(),
+        terms.size());
   }
 
-  private JoinInput(List<Expression> parts, int keyCount) {
-    super(parts, keyCount);
+  private JoinInput(List<Expression> parts, int keyCount, int termCount) {
+    super(parts, keyCount, termCount);
     this.keyCount = keyCount;
+    this.termCount = termCount;
+  }
+
+  /** The same, and keeping Spark from pruning these columns, needed or not. */
+  public JoinInput holding(List<Attribute> columns) {
+    return new JoinInput(
+        Stream.concat(childList().stream().limit(1L + keyCount + termCount), columns.stream())
+            .toList(),
+        keyCount,
+        termCount);
   }
 
   public Expression vector() {
@@ -42,12 +57,12 @@ public final class JoinInput extends ExpressionNode {
   }
 
   public List<Expression> terms() {
-    return childList().subList(1 + keyCount, children().size());
+    return childList().subList(1 + keyCount, 1 + keyCount + termCount);
   }
 
   @Override
   protected Expression withChildren(List<Expression> replacements) {
-    return new JoinInput(replacements, keyCount);
+    return new JoinInput(replacements, keyCount, termCount);
   }
 
   @Override

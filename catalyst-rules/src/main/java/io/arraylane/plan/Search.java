@@ -10,14 +10,23 @@ import java.io.Serializable;
  * pairs than those, so an operator above must have the last word.
  *
  * @param outer whether a left row without a match is kept, beside NULLs and a NULL score
+ * @param recall the share of the true pairs that it must find, on average
  */
-public record Search(PairScore score, Goal goal, boolean outer) implements Serializable {
+public record Search(PairScore score, Goal goal, boolean outer, double recall)
+    implements Serializable {
+  /** An exact search. */
+  public Search(PairScore score, Goal goal, boolean outer) {
+    this(score, goal, outer, 1);
+  }
+
   public Ranking ranking() {
     return goal.ranking();
   }
 
   @Override
   public String toString() {
-    return "%s(%s%s)".formatted(score, ranking(), outer ? ", left outer" : "");
+    return "%s(%s%s%s)"
+        .formatted(
+            score, ranking(), outer ? ", left outer" : "", recall < 1 ? ", recall " + recall : "");
   }
 }

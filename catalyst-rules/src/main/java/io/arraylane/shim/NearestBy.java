@@ -12,6 +12,7 @@ public record NearestBy(
     LogicalPlan left,
     LogicalPlan right,
     JoinType joinType,
+    boolean isApproximate,
     int k,
     Expression ranking,
     boolean largestFirst) {
@@ -40,6 +41,7 @@ public record NearestBy(
             node.children().head(),
             node.children().last(),
             (JoinType) node.productElement(2),
+            (Boolean) node.productElement(3),
             (Integer) node.productElement(4),
             (Expression) node.productElement(5),
             node.productElement(6).toString().endsWith("Similarity")));

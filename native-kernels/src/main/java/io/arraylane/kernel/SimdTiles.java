@@ -60,12 +60,16 @@ final class SimdTiles extends Tiles {
       x = FloatVector.broadcast(FLOATS, b[i]);
       b0 = FMA ? low.fma(x, b0) : low.mul(x).add(b0);
       b1 = FMA ? high.fma(x, b1) : high.mul(x).add(b1);
+      // No load may pass these stores. Without them C2 loads all six values first, and then has to
+      // keep two sums on the stack, which halves the speed.
+      b1.intoArray(products, 3 * LANES);
       x = FloatVector.broadcast(FLOATS, c[i]);
       c0 = FMA ? low.fma(x, c0) : low.mul(x).add(c0);
       c1 = FMA ? high.fma(x, c1) : high.mul(x).add(c1);
       x = FloatVector.broadcast(FLOATS, d[i]);
       d0 = FMA ? low.fma(x, d0) : low.mul(x).add(d0);
       d1 = FMA ? high.fma(x, d1) : high.mul(x).add(d1);
+      d1.intoArray(products, 7 * LANES);
       x = FloatVector.broadcast(FLOATS, e[i]);
       e0 = FMA ? low.fma(x, e0) : low.mul(x).add(e0);
       e1 = FMA ? high.fma(x, e1) : high.mul(x).add(e1);

@@ -2,9 +2,9 @@ package io.arraylane.search;
 
 import io.arraylane.kernel.Tiles;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /**
  * Chooses how many principal axes a search multiplies along, by searching a sample. Real embeddings
@@ -51,7 +51,12 @@ public final class BasisChooser {
    * Nothing where no rotation pays. The samples are in random order, and may be the same object.
    */
   public static <T> Optional<Basis> choose(
-      Measure measure, Goal goal, SearchRows<T> lefts, SearchRows<T> rights, Job job) {
+      Measure measure,
+      Goal goal,
+      SearchRows<T> lefts,
+      SearchRows<T> rights,
+      List<Meeting> meetings,
+      Job job) {
     int tried = Math.min(TRIAL_LEFTS, lefts.count() / 4);
     Optional<Basis> plain =
         Basis.around(lefts.embeddings(), measure)
@@ -60,12 +65,21 @@ public final class BasisChooser {
       return Optional.empty();
     }
     // The rows on trial stay out of the training, as nearly all real rows do.
-    Meeting trial =
-        new Meeting(
-            IntStream.range(0, tried).toArray(), IntStream.range(tried, rights.count()).toArray());
+    List<Meeting> trial =
+        meetings.stream()
+            .map(
+                each ->
+                    new Meeting(
+                        Arrays.stream(each.lefts()).filter(row -> row < tried).toArray(),
+                        Arrays.stream(each.rights()).filter(row -> row >= tried).toArray()))
+            .toList();
+    double rivals = trial.stream().mapToDouble(Meeting::pairs).sum() / tried;
+    if (rivals < 1) {
+      return Optional.empty();
+    }
     Basis all =
         fit(plain.get(), measure, List.of(lefts, rights).stream().distinct().toList(), tried);
-    Goal scaled = scaled(goal, trial.rights().length / job.rivals());
+    Goal scaled = scaled(goal, rivals / job.rivals());
     Shortlist<T> cutoffs = new Shortlist<>(lefts, scaled.ranking(), false);
     search(
         measure,
@@ -98,7 +112,7 @@ public final class BasisChooser {
   /** The same demands on fewer rows. While a search runs, its cutoffs lag behind the final ones. */
   private static Goal scaled(Goal goal, double share) {
     Ranking ranking = goal.ranking();
-    if (!ranking.isLimited() || ranking.ties() == Ranking.Ties.TOTAL) {
+    if (!ranking.ranks()) {
       return new Goal(
           Ranking.best(Ranking.ALL, ranking.largestFirst()), goal.formula(), goal.bound());
     }
@@ -108,7 +122,8 @@ public final class BasisChooser {
 
   private static <T> Basis fit(
       Basis plain, Measure measure, List<SearchRows<T>> samples, int from) {
-    ScoreBound bound = new ScoreBound(plain, measure, true);
+    ScoreBound bound =
+        new ScoreBound(plain, measure, Goal.best(Ranking.best(1, true), Formula.SCORE));
     List<float[]> rows = new ArrayList<>();
     for (SearchRows<T> sample : samples) {
       for (int row = from;
@@ -116,7 +131,9 @@ public final class BasisChooser {
           row++) {
         float[][] image = {bound.newImage()};
         bound.project(sample.embeddings(), new int[] {row}, 0, 1, false, image);
-        rows.add(image[0]);
+        if (!Float.isNaN(ScoreBound.norm(image[0]))) {
+          rows.add(image[0]);
+        }
       }
     }
     return new Basis(
@@ -131,11 +148,11 @@ public final class BasisChooser {
       Referee<T> referee,
       Shortlist<T> lefts,
       SearchRows<T> rights,
-      Meeting trial) {
+      List<Meeting> trial) {
     Tally tally = new Tally();
     BlockSearch<T> search =
         new BlockSearch<>(measure, goal, Optional.of(basis), referee, lefts, tally);
-    search.load(rights, List.of(trial).iterator());
+    search.load(rights, trial.iterator());
     search.finish();
     return tally;
   }

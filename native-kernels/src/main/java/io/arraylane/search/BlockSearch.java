@@ -66,8 +66,7 @@ public final class BlockSearch<T> {
 
   private void use(Optional<Basis> basis) {
     Tiles tiles = measure.kernels().tiles();
-    ScoreBound bound =
-        basis.map(each -> new ScoreBound(each, measure, goal.wantsLargeScores())).orElse(null);
+    ScoreBound bound = basis.map(each -> new ScoreBound(each, measure, goal)).orElse(null);
     strip = new Strip(bound, tiles, goal.formula().hasTerms());
     sieve = bound == null ? null : new PairSieve<>(bound, tiles, strip, verdicts, lefts, tally);
     trialPairs = tally.pairs;
@@ -165,8 +164,8 @@ public final class BlockSearch<T> {
       kept += verdicts.isDropped(rights, row) ? 0 : 1;
     }
     rightRows = Arrays.copyOf(rightRows, kept);
-    if (meetsItself()) {
-      // In sorted rows, the matches of each could all come last.
+    if (meetsItself() && goal.ranking().ties() == Ranking.Ties.TOTAL) {
+      // In sorted rows, the first match of each could come last.
       sortRights(row -> (int) Shuffling.mix(rights.number(row)));
     } else if (goal.formula().hasTerms()) {
       sortRights(row -> goal.formula().handicap(rights.terms(row), goal.ranking().largestFirst()));

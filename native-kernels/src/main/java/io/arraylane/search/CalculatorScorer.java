@@ -38,6 +38,11 @@ public final class CalculatorScorer implements PairScorer {
   }
 
   @Override
+  public boolean isScoreless(EmbeddingBlock block, int row) {
+    return score(block, row, block, row) == null;
+  }
+
+  @Override
   public double relativeError(int size) {
     return RELATIVE_ERROR;
   }

@@ -76,7 +76,8 @@ public final class Cutoffs {
     return ranking.numberAt(limits[row]);
   }
 
-  private boolean isFull(int row) {
+  /** Whether the row has k pairs. */
+  public boolean isFull(int row) {
     return ranking.isLimited() && sizes[row] == ranking.k();
   }
 

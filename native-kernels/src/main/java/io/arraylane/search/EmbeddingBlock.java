@@ -104,6 +104,10 @@ public final class EmbeddingBlock {
     return states[row] == COMPLETE;
   }
 
+  boolean hasSize(int row, int size) {
+    return states[row] <= HOLDS_NULL && sizes[row] == size;
+  }
+
   void raiseIfFailed(int row) {
     if (states[row] == FAILED) {
       throw failures.get(row).get();

@@ -8,6 +8,11 @@ public interface PairScorer {
   /** The most by which a sum is off, as a share of the sum of its terms' magnitudes. */
   double relativeError(int size);
 
+  /** Whether the embedding is sure to have no score with any other of its size. */
+  default boolean isScoreless(EmbeddingBlock block, int row) {
+    return false;
+  }
+
   /** The same function, with the right vector as its first argument. */
   default PairScorer swapped() {
     PairScorer inOrder = this;
@@ -21,6 +26,11 @@ public interface PairScorer {
       @Override
       public double relativeError(int size) {
         return inOrder.relativeError(size);
+      }
+
+      @Override
+      public boolean isScoreless(EmbeddingBlock block, int row) {
+        return inOrder.isScoreless(block, row);
       }
     };
   }

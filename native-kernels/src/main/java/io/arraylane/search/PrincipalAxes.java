@@ -56,7 +56,7 @@ final class PrincipalAxes {
     Panels.of(kernels.tiles(), rows.size(), columns).multiply(columns, size, moments);
     for (int i = 0; i < size; i++) {
       // Keeps the axes independent where the rows span fewer dimensions.
-      moments[i][i] += 1e-4f * (float) rows.size();
+      moments[i][i] += 1e-4f * (float) (1 + rows.size());
     }
     return moments;
   }

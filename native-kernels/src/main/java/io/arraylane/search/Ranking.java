@@ -47,6 +47,11 @@ public record Ranking(boolean largestFirst, Nulls nulls, int k, Ties ties) imple
     return k != ALL;
   }
 
+  /** Whether it matters which pairs are the best, and not only which pass the conditions. */
+  public boolean ranks() {
+    return isLimited() && ties != Ties.TOTAL;
+  }
+
   /** Whether a row may keep more than k pairs. */
   public boolean keepsTies() {
     return ties == Ties.KEPT || ties == Ties.DENSE;

@@ -46,6 +46,8 @@ final class ScoreBound {
 
   private final Basis basis;
   private final Bound bound;
+  private final PairScorer scorer;
+  private final boolean dropsNulls;
   private final int sign;
   private final int size;
   private final double sumMargin;
@@ -59,10 +61,12 @@ final class ScoreBound {
   private final double[] squares = new double[Tiles.ROWS];
   private final double[] wide;
 
-  ScoreBound(Basis basis, Measure measure, boolean wantsLargeScores) {
+  ScoreBound(Basis basis, Measure measure, Goal goal) {
+    scorer = measure.scorer();
+    dropsNulls = goal.ranking().nulls() == Ranking.Nulls.DROPPED;
     this.basis = basis;
     bound = measure.metric().bound().orElseThrow();
-    sign = measure.metric().isSimilarity() == wantsLargeScores ? 1 : -1;
+    sign = measure.metric().isSimilarity() == goal.wantsLargeScores() ? 1 : -1;
     size = basis.size();
     sums = measure.kernels().reductions();
     double tile = Tiles.relativeError(size + 3);
@@ -92,7 +96,7 @@ final class ScoreBound {
     return new float[depth() + 1];
   }
 
-  /** The length of the embedding, from the origin. NaN if it has no bound; its image is zero. */
+  /** The length of the embedding, from the origin. NaN if it has no bound. */
   static float norm(float[] image) {
     return image[image.length - 1];
   }
@@ -113,7 +117,12 @@ final class ScoreBound {
       axes.multiply(unrotated, count, images);
     }
     for (int r = 0; r < count; r++) {
-      complete(images[r], squares[r], isLeft);
+      if (Float.isNaN(norm(images[r]))) {
+        // Zeros pass the lowest of bars, which such a row has. NaN passes none.
+        Arrays.fill(images[r], 0, depth(), isDropped(block, rows[from + r]) ? Float.NaN : 0);
+      } else {
+        complete(images[r], squares[r], isLeft);
+      }
     }
   }
 
@@ -154,11 +163,11 @@ final class ScoreBound {
     }
   }
 
+  private boolean isDropped(EmbeddingBlock block, int row) {
+    return dropsNulls && block.hasSize(row, size) && scorer.isScoreless(block, row);
+  }
+
   private void complete(float[] image, double square, boolean isLeft) {
-    if (Float.isNaN(norm(image))) {
-      Arrays.fill(image, 0, depth(), 0);
-      return;
-    }
     int end = basis.depth();
     double leftOut =
         basis.isRotated() ? Math.max(0, square - sums.dot(image, 0, image, 0, end)) : 0;

@@ -8,8 +8,8 @@ import java.util.Arrays;
  * The right rows that stay in the second-level cache while the left rows pass, and their images.
  */
 final class Strip {
-  private static final int IMAGE_BYTES = 192 << 10;
-  private static final int MAX_ROWS = 768;
+  private static final int IMAGE_BYTES = 320 << 10;
+  private static final int MAX_ROWS = 1024;
 
   // Narrower ranges of terms make for higher bars.
   private static final int MAX_ROWS_WITH_TERMS = 192;

@@ -4,8 +4,8 @@ package io.arraylane.search;
 public final class Tally {
   // What it costs to read a pair's embeddings out of order, for each element and beyond that, in
   // the multiplications that a tile does meanwhile.
-  private static final int SURVIVOR_COST = 3;
-  private static final int SURVIVOR_OVERHEAD = 500;
+  private static final int SURVIVOR_COST = 9;
+  private static final int SURVIVOR_OVERHEAD = 1000;
 
   long pairs;
   long survivors;

@@ -54,7 +54,7 @@ final class Verdicts<T> {
     if ((score == null && dropsNulls) || !referee.accepts(left, right, score)) {
       return false;
     }
-    if (!ranking.isLimited() || ranking.ties() == Ranking.Ties.TOTAL) {
+    if (!ranking.ranks()) {
       return own.offer(row, right, others.number(other), score, 0);
     }
     Double value = referee.value(left, right, score);

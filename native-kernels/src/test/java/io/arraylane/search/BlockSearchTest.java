@@ -181,6 +181,7 @@ class BlockSearchTest {
         Goal.best(Ranking.best(3, false), Formula.SCORE),
         rows,
         rows,
+        List.of(Meeting.ofAll(sample.size(), sample.size())),
         new BasisChooser.Job(1e10, 1e5, 1e6));
   }
 

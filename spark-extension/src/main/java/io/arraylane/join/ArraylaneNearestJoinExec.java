@@ -1,5 +1,6 @@
 package io.arraylane.join;
 
+import io.arraylane.config.Settings;
 import io.arraylane.function.Lambdas;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.PlanNode;
@@ -117,12 +118,20 @@ public final class ArraylaneNearestJoinExec extends PlanNode {
     JoinMetrics metrics = joinMetrics();
     Distribution distribution =
         new Distribution(
-            search, layout, metrics, sparkContext(), conf().autoBroadcastJoinThreshold());
+            new JoinSetup(
+                search,
+                layout,
+                metrics,
+                sparkContext(),
+                Settings.kernels(),
+                Capacity.of(sparkContext())),
+            conf().autoBroadcastJoinThreshold());
     JoinChild lefts = child(left, layout.left());
     RDD<Pair> pairs =
         isSelfJoin
             ? distribution.selfJoin(lefts)
             : distribution.join(lefts, child(right, layout.right()));
+    metrics.post(sparkContext());
     return Partitions.map(
         pairs,
         InternalRow.class,

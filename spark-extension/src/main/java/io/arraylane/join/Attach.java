@@ -17,38 +17,32 @@ final class Attach {
 
   private Attach() {}
 
-  static RDD<Pair> fromSide(JoinWork work, RDD<Pair> winners, StoredSide rights, int tasks) {
+  static RDD<Pair> fromSide(
+      JoinWork work, RDD<Pair> winners, StoredSide rights, List<Block> blocks) {
     return attach(
         work,
         winners,
         rights.shelf(),
-        Block.evenly(rights.buckets(), Math.min(tasks, rights.buckets())),
-        rights.buckets(),
+        blocks,
         block -> PayloadChunk.entries(block.open(rights.shelf()), rights.side()));
   }
 
-  /** From the payloads that the search sent ahead, into the buckets from {@code first} on. */
-  static RDD<Pair> sentAhead(JoinWork work, RDD<Pair> winners, Shelf sent, int first) {
-    int buckets = sent.buckets() - first;
+  /** From the payloads that the search sent ahead. */
+  static RDD<Pair> sentAhead(JoinWork work, RDD<Pair> winners, Shelf sent) {
     return attach(
         work,
         winners,
         sent,
-        Block.evenly(buckets, buckets),
-        buckets,
+        Block.evenly(sent.buckets(), sent.buckets()),
         block ->
             Partitions.each(
-                Pair.read(sent.open(first + block.from(), first + block.to()), work.layout()),
+                Pair.read(block.open(sent), work.layout()),
                 pair -> new PayloadChunk.Entry(pair.rightNumber(), pair.right())));
   }
 
   private static RDD<Pair> attach(
-      JoinWork work,
-      RDD<Pair> winners,
-      Shelf shelf,
-      List<Block> blocks,
-      int buckets,
-      Source payloads) {
+      JoinWork work, RDD<Pair> winners, Shelf shelf, List<Block> blocks, Source payloads) {
+    int buckets = shelf.buckets();
     Shelf waiting =
         Pair.shelve(
             winners,

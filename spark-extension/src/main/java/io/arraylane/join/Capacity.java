@@ -8,7 +8,7 @@ import org.apache.spark.SparkContext;
  *
  * @param budget the bytes that a task may hold of its left rows, and at most as many of the right
  */
-record Capacity(int cores, long budget) {
+record Capacity(int cores, long budget, int batchBytes) {
   // Spark leaves about a third of the heap to such objects, and a task may hold two blocks.
   private static final int HEAP_SHARE = 8;
   private static final int BATCHES_PER_BLOCK = 512;
@@ -29,12 +29,18 @@ record Capacity(int cores, long budget) {
             : context.getConf().getInt("spark.executor.cores", Math.max(1, cores / executors));
     return new Capacity(
         cores,
-        Math.min(heap / slots / HEAP_SHARE, (long) Settings.batchBytes() * BATCHES_PER_BLOCK));
+        Math.min(heap / slots / HEAP_SHARE, (long) Settings.batchBytes() * BATCHES_PER_BLOCK),
+        Settings.batchBytes());
   }
 
   /** How many tasks so many pairs are worth, up to one for each core. */
   int tasksFor(double pairs) {
     return (int) Math.max(1, Math.min(cores, pairs * 32 / (double) budget));
+  }
+
+  /** Whether so many multiplications take some seconds, and so repay the jobs of a calibration. */
+  boolean repaysPlanning(double multiplications) {
+    return multiplications > 4e5 * batchBytes * cores;
   }
 
   /** How many blocks so many bytes need: one, or whole waves of tasks, a power of two of them. */

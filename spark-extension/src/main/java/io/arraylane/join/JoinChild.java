@@ -30,15 +30,15 @@ final class JoinChild {
     return logical.map(plan -> plan.stats().sizeInBytes().toDouble()).orElse(Double.MAX_VALUE);
   }
 
-  /** Whether it is likelier than the other to turn out small. */
+  /** Whether it is much likelier than the other to turn out small. */
   boolean seemsSmallerThan(JoinChild other) {
-    return guessedBytes() < other.guessedBytes();
+    // An estimate also varies with the columns read, which says little beside their embeddings.
+    return 4 * guessedBytes() < other.guessedBytes();
   }
 
   private double guessedBytes() {
     boolean isFiltered = logical.filter(plan -> plan.exists(JoinChild::dropsRows)).isPresent();
-    // An estimate also varies with the columns read, which says little beside their embeddings.
-    return Math.rint(Math.log(1 + estimatedBytes()) / Math.log(4)) - (isFiltered ? 2 : 0);
+    return estimatedBytes() / (isFiltered ? 16 : 1);
   }
 
   private static boolean dropsRows(LogicalPlan node) {

@@ -1,6 +1,7 @@
 package io.arraylane.join;
 
 import io.arraylane.interop.Scala;
+import io.arraylane.search.Basis;
 import io.arraylane.search.Tally;
 import java.io.Serializable;
 import java.util.Map;
@@ -17,7 +18,10 @@ record JoinMetrics(
     SQLMetric leftBlocks,
     SQLMetric rightBlocks,
     SQLMetric axes,
-    SQLMetric broadcastBytes)
+    SQLMetric broadcastBytes,
+    SQLMetric cells,
+    SQLMetric probes,
+    SQLMetric recall)
     implements Serializable {
   static JoinMetrics register(SparkContext context) {
     return new JoinMetrics(
@@ -27,7 +31,10 @@ record JoinMetrics(
         SQLMetrics.createMetric(context, "left blocks"),
         SQLMetrics.createMetric(context, "right blocks"),
         SQLMetrics.createMetric(context, "principal axes"),
-        SQLMetrics.createMetric(context, "bytes broadcast"));
+        SQLMetrics.createMetric(context, "bytes broadcast"),
+        SQLMetrics.createMetric(context, "cells"),
+        SQLMetrics.createMetric(context, "cells probed by each row"),
+        SQLMetrics.createMetric(context, "measured recall, in thousandths"));
   }
 
   /** In a task. */
@@ -36,15 +43,25 @@ record JoinMetrics(
     exactPairs.add(tally.exactPairs());
   }
 
-  /** On the driver. */
-  void describe(SparkContext context, long leftCount, long rightCount, long axisCount) {
+  /** On the driver, like the rest below. The last call stands. */
+  void describe(long leftCount, long rightCount, Basis basis) {
     leftBlocks.set(leftCount);
     rightBlocks.set(rightCount);
-    axes.set(axisCount);
+    axes.set(basis == null ? 0L : basis.depth());
+    recall.set(1000L);
+  }
+
+  void approximate(long cellCount, long probeCount, double measured) {
+    cells.set(cellCount);
+    probes.set(probeCount);
+    recall.set((long) (1000 * measured));
+  }
+
+  void post(SparkContext context) {
     SQLMetrics.postDriverMetricUpdates(
         context,
         context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
-        Scala.seqOf(leftBlocks, rightBlocks, axes, broadcastBytes));
+        Scala.seqOf(leftBlocks, rightBlocks, axes, broadcastBytes, cells, probes, recall));
   }
 
   Map<String, SQLMetric> byName() {
@@ -62,6 +79,12 @@ record JoinMetrics(
         "axes",
         axes,
         "broadcastBytes",
-        broadcastBytes);
+        broadcastBytes,
+        "cells",
+        cells,
+        "probes",
+        probes,
+        "recall",
+        recall);
   }
 }

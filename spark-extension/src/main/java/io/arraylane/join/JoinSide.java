@@ -13,6 +13,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -21,6 +22,8 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -38,22 +41,26 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  *
  * @param payload the columns that the join needs, bound to the child's output like the rest
  * @param keepsKeyless whether a row with a NULL key matters, though it has no pair
+ * @param hasCells whether an approximate join has marked each row with its cells
  */
 record JoinSide(
     List<Expression> payload,
     Expression embedding,
     List<Expression> keys,
     List<Expression> terms,
-    boolean keepsKeyless)
+    boolean keepsKeyless,
+    boolean hasCells)
     implements Serializable {
   static final int NUMBER = 0;
   private static final int EMBEDDING = 1;
   private static final int FAILURE = 2;
   private static final int KEY = 3;
   private static final int PAYLOAD = 4;
-  private static final int TERMS = 5;
+  private static final int MARKS = 5;
+  private static final int TERMS = 6;
 
   private static final double[] NO_TERMS = {};
+  private static final int[] ONE_CELL = {0};
 
   /** {@code carried} are positions in the child's output. */
   static JoinSide of(
@@ -65,7 +72,8 @@ record JoinSide(
         bind.apply(input.vector()),
         input.keys().stream().map(bind).toList(),
         input.terms().stream().map(bind).toList(),
-        keepsKeyless);
+        keepsKeyless,
+        false);
   }
 
   int columns() {
@@ -74,6 +82,15 @@ record JoinSide(
 
   boolean isKeyed() {
     return !keys.isEmpty();
+  }
+
+  /** Whether a row meets only those of the same key or cell. */
+  boolean isGrouped() {
+    return isKeyed() || hasCells;
+  }
+
+  JoinSide withCells() {
+    return new JoinSide(payload, embedding, keys, terms, keepsKeyless, true);
   }
 
   /** Whether a payload is sure to take at most so many bytes. */
@@ -154,6 +171,22 @@ record JoinSide(
 
   /** Copies a row into the form that a shelf holds. */
   UnsafeProjection toStored() {
+    return RowInput.projection(storedColumns());
+  }
+
+  /** Copies a stored row with marks: the cells that it probes, or the complement of its own. */
+  BiFunction<UnsafeRow, int[], UnsafeRow> marker() {
+    List<Expression> columns = new ArrayList<>(storedColumns());
+    columns.set(MARKS, new BoundReference(columns(), columns.get(MARKS).dataType(), false));
+    UnsafeProjection projection = RowInput.projection(columns);
+    return (row, marks) ->
+        projection.apply(
+            new JoinedRow(
+                row,
+                new GenericInternalRow(new Object[] {UnsafeArrayData.fromPrimitiveArray(marks)})));
+  }
+
+  private List<Expression> storedColumns() {
     List<DataType> types =
         new ArrayList<>(
             List.of(
@@ -161,12 +194,12 @@ record JoinSide(
                 embedding.dataType(),
                 DataTypes.BinaryType,
                 struct(keys),
-                struct(payload)));
+                struct(payload),
+                new ArrayType(DataTypes.IntegerType, false)));
     terms.forEach(term -> types.add(DataTypes.DoubleType));
-    return RowInput.projection(
-        IntStream.range(0, columns())
-            .mapToObj(i -> packed(new BoundReference(i, types.get(i), true)))
-            .toList());
+    return IntStream.range(0, columns())
+        .mapToObj(i -> packed(new BoundReference(i, types.get(i), true)))
+        .toList();
   }
 
   private static StructType struct(List<Expression> fields) {
@@ -181,6 +214,19 @@ record JoinSide(
   /** Null if the side has no keys, or one of this row's is NULL. */
   UnsafeRow key(InternalRow row) {
     return row.isNullAt(KEY) ? null : (UnsafeRow) row.getStruct(KEY, keys.size());
+  }
+
+  static int firstMark(InternalRow row) {
+    return row.getArray(MARKS).getInt(0);
+  }
+
+  static int cell(int mark) {
+    return mark < 0 ? ~mark : mark;
+  }
+
+  /** Without cells, all rows are as if in one. */
+  int[] marks(InternalRow row) {
+    return hasCells ? row.getArray(MARKS).toIntArray() : ONE_CELL;
   }
 
   UnsafeRow payload(InternalRow row) {

@@ -3,29 +3,48 @@ package io.arraylane.join;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Shelf;
 import io.arraylane.search.Cutoffs;
-import java.util.ArrayList;
+import java.io.Serializable;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /**
  * Chooses each left row's best among the pairs that several tasks found, and attaches its payload.
  * It reads the pairs twice, for the cutoffs and then for the winners, and so holds none.
  */
-final class Merge {
-  private Merge() {}
+record Merge(JoinWork work, StoredSide lefts, List<Block> blocks, List<Shelf> found)
+    implements Serializable {
+  static Merge of(JoinWork work, StoredSide lefts, List<Block> blocks, RDD<Pair> found) {
+    return new Merge(work, lefts, blocks, List.of(shelve(found, lefts)));
+  }
 
-  /** The shelves of pairs have the buckets of the left side, and perhaps more after those. */
-  static RDD<Pair> of(JoinWork work, StoredSide lefts, List<Block> blocks, List<Shelf> found) {
-    List<Shelf> shelves = new ArrayList<>(found);
-    shelves.add(lefts.shelf());
+  /** A shelf of pairs starts with the buckets of the left side. */
+  static Shelf shelve(RDD<Pair> pairs, StoredSide lefts) {
+    int buckets = lefts.buckets();
+    return Pair.shelve(pairs, buckets, (left, right) -> Numbering.bucket(left, buckets));
+  }
+
+  RDD<Pair> winners() {
+    return winners(false);
+  }
+
+  /** Of the rows that have k pairs. */
+  RDD<Pair> winnersOfFullRows() {
+    return winners(true);
+  }
+
+  private RDD<Pair> winners(boolean ofFullRows) {
     return Shelf.tasks(
         blocks.size(),
-        shelves,
+        shelves(),
         Pair.class,
         task -> {
           Block block = blocks.get(task);
@@ -33,8 +52,28 @@ final class Merge {
               PayloadChunk.entries(block.open(lefts.shelf()), lefts.side());
           return Partitions.flatten(
               PayloadChunk.of(rows, work.budget(), work.bytesOfMatches()),
-              chunk -> best(work, chunk, () -> read(work, block, found)));
+              chunk -> best(chunk, () -> read(work, block, found), ofFullRows));
         });
+  }
+
+  /** The stored rows that have fewer than k pairs. */
+  RDD<UnsafeRow> rowsWithTooFew() {
+    return Shelf.tasks(
+        blocks.size(),
+        shelves(),
+        UnsafeRow.class,
+        task -> {
+          Map<Long, Integer> counts = new HashMap<>();
+          read(work, blocks.get(task), found)
+              .forEachRemaining(pair -> counts.merge(pair.leftNumber(), 1, Integer::sum));
+          return Partitions.filter(
+              blocks.get(task).open(lefts.shelf()),
+              row -> counts.getOrDefault(row.getLong(JoinSide.NUMBER), 0) < work.ranking().k());
+        });
+  }
+
+  private List<Shelf> shelves() {
+    return Stream.concat(found.stream(), Stream.of(lefts.shelf())).toList();
   }
 
   /** The pairs of one block's left rows. */
@@ -42,8 +81,8 @@ final class Merge {
     return Pair.read(Partitions.flatten(found.iterator(), block::open), work.layout());
   }
 
-  private static Iterator<Pair> best(
-      JoinWork work, PayloadChunk chunk, Supplier<Iterator<Pair>> pairs) {
+  private Iterator<Pair> best(
+      PayloadChunk chunk, Supplier<Iterator<Pair>> pairs, boolean ofFullRows) {
     Cutoffs cutoffs = new Cutoffs(work.ranking(), chunk.numbers.size());
     if (work.ranking().isLimited()) {
       pairs
@@ -62,7 +101,9 @@ final class Merge {
             pairs.get(),
             pair -> {
               int row = chunk.index.find(pair.leftNumber());
-              if (row < 0 || !cutoffs.holds(row, pair.position(), pair.rightNumber())) {
+              if (row < 0
+                  || (ofFullRows && !cutoffs.isFull(row))
+                  || !cutoffs.holds(row, pair.position(), pair.rightNumber())) {
                 return null;
               }
               matched.set(row);
@@ -71,7 +112,7 @@ final class Merge {
     return Partitions.concat(
         Partitions.filter(winners, Objects::nonNull),
         () ->
-            IntStream.range(0, work.search().outer() ? chunk.numbers.size() : 0)
+            IntStream.range(0, work.search().outer() && !ofFullRows ? chunk.numbers.size() : 0)
                 .filter(row -> !matched.get(row))
                 .mapToObj(row -> Pair.unmatched(chunk.numbers.get(row), chunk.payloads.get(row)))
                 .iterator());

@@ -82,6 +82,11 @@ record PairLayout(
         score.dataType());
   }
 
+  PairLayout with(JoinSide otherLeft, JoinSide otherRight, boolean withRight) {
+    return new PairLayout(
+        otherLeft, otherRight, beforeScore, afterScore, value, output, withRight, scoreType);
+  }
+
   /** For one thread. */
   Referee<Payload> referee() {
     Joiner joiner = new Joiner(this);

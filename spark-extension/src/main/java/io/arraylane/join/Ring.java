@@ -3,7 +3,6 @@ package io.arraylane.join;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Shelf;
 import io.arraylane.search.Meeting;
-import io.arraylane.search.Ranking;
 import io.arraylane.search.SearchRows;
 import io.arraylane.search.Shuffling;
 import java.io.Serializable;
@@ -24,19 +23,15 @@ record Ring(JoinWork work, StoredSide rows, List<Block> blocks) implements Seria
     if (!work.isMerged()) {
       return round(0, farthest, List.of());
     }
-    boolean inRounds = work.ranking().isLimited() && work.ranking().ties() != Ranking.Ties.TOTAL;
-    int buckets = rows.buckets();
+    boolean inRounds = work.ranking().ranks();
+
     List<Shelf> found = new ArrayList<>();
     for (int from = 0; from <= farthest; ) {
       int to = inRounds ? Math.min(farthest, Math.max(from, 2 * from - 1)) : farthest;
-      found.add(
-          Pair.shelve(
-              round(from, to, List.copyOf(found)),
-              buckets,
-              (left, right) -> Numbering.bucket(left, buckets)));
+      found.add(Merge.shelve(round(from, to, List.copyOf(found)), rows));
       from = to + 1;
     }
-    return Merge.of(work, rows, blocks, List.copyOf(found));
+    return new Merge(work, rows, blocks, List.copyOf(found)).winners();
   }
 
   /** Each block meets those that are {@code from} to {@code to} places further on. */

@@ -29,10 +29,13 @@ final class RowBlock {
   private final JoinSide side;
   private final ElementReader reader;
   private final Function<InternalRow, ArrayData> embeddings;
-  private final Map<UnsafeRow, Group> groups = new LinkedHashMap<>();
+  private final Map<Name, Group> groups = new LinkedHashMap<>();
   private long payloadBytes;
 
-  /** The rows of one key. */
+  /** The key is null where the side has none. */
+  private record Name(UnsafeRow key, int cell) {}
+
+  /** The rows of one key and cell. */
   private static final class Group {
     private int[] rows = new int[1];
     private int count;
@@ -96,13 +99,15 @@ final class RowBlock {
       rows.embeddings().addNull();
     }
     UnsafeRow key = side.key(row);
-    if (key != null) {
-      Group group = groups.get(key);
-      if (group == null) {
-        group = new Group();
-        groups.put(key.copy(), group);
+    if (side.isKeyed() ? key != null : side.hasCells()) {
+      for (int mark : side.marks(row)) {
+        Group group = groups.get(new Name(key, JoinSide.cell(mark)));
+        if (group == null) {
+          group = new Group();
+          groups.put(new Name(key == null ? null : key.copy(), JoinSide.cell(mark)), group);
+        }
+        group.add(rows.count());
       }
-      group.add(rows.count());
     }
     UnsafeRow payload = side.payload(row).copy();
     payloadBytes += payload.getSizeInBytes();
@@ -114,27 +119,29 @@ final class RowBlock {
     return payloadBytes;
   }
 
-  boolean hasKey(UnsafeRow key) {
-    return groups.containsKey(key);
+  /** Whether any of these rows meets a row of the right side, which is grouped. */
+  boolean meets(JoinSide right, InternalRow row) {
+    return groups.containsKey(new Name(right.key(row), JoinSide.cell(right.marks(row)[0])));
   }
 
   /** Who of this block is to meet whom of the other. */
   Iterator<Meeting> meetings(RowBlock rights) {
-    if (!side.isKeyed()) {
+    if (!side.isGrouped()) {
       return List.of(Meeting.ofAll(rows.count(), rights.rows.count())).iterator();
     }
     return Partitions.each(
-        Partitions.filter(rights.groups.entrySet().iterator(), entry -> hasKey(entry.getKey())),
+        Partitions.filter(
+            rights.groups.entrySet().iterator(), entry -> groups.containsKey(entry.getKey())),
         entry -> new Meeting(groups.get(entry.getKey()).rows(), entry.getValue().rows()));
   }
 
-  /** How many pairs of a row from each block have equal keys. */
-  double pairsWith(RowBlock rights) {
+  /** The share of the pairs of two different rows that meet. */
+  double shareMeeting(RowBlock rights) {
     double pairs = 0;
     for (Iterator<Meeting> all = meetings(rights); all.hasNext(); ) {
       Meeting meeting = all.next();
-      pairs += (double) meeting.lefts().length * meeting.rights().length;
+      pairs += meeting.pairs() - (equals(rights) ? meeting.lefts().length : 0);
     }
-    return pairs;
+    return pairs / Math.max(1.0, (double) rows.count() * rights.rows.count());
   }
 }

@@ -4,6 +4,7 @@ import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Shelf;
 import io.arraylane.search.Shuffling;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -20,7 +21,7 @@ import org.apache.spark.util.CollectionAccumulator;
 /**
  * A side that has been computed, once, onto a shelf, and measured on the way.
  *
- * @param size the number of elements in its longest embedding
+ * @param size the mean number of elements in its embeddings
  */
 record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloadBytes, int size)
     implements Serializable {
@@ -28,7 +29,8 @@ record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloa
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Filled(StoredSide stored, double[] shares) {}
 
-  private static final long SAMPLE_BYTES = 16 << 20;
+  /** The most that a sample brings to the driver. */
+  static final long SAMPLE_BYTES = 16 << 20;
 
   private static final class Measures implements Serializable {
     private static final long serialVersionUID = 1L;
@@ -37,30 +39,47 @@ record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloa
     long rows;
     long bytes;
     long payloadBytes;
-    int size;
+    long embeddings;
+    long elements;
+  }
+
+  /** What a task makes of one block's rows. */
+  interface Work<T> extends Serializable {
+    Iterator<T> apply(Iterator<UnsafeRow> rows);
   }
 
   static Filled of(JoinChild child, int buckets) {
-    JoinSide side = child.side;
-    int partitions = child.rows.getNumPartitions();
-    boolean sorts = Partitions.isUnordered(child.rows);
-    CollectionAccumulator<Measures> measured = child.rows.context().collectionAccumulator();
+    return of(child.rows, child.side, buckets);
+  }
+
+  static Filled of(RDD<InternalRow> computed, JoinSide side, int buckets) {
+    int partitions = computed.getNumPartitions();
+    boolean sorts = Partitions.isUnordered(computed);
     RDD<UnsafeRow> rows =
         Partitions.map(
-            child.rows,
+            computed,
             UnsafeRow.class,
             (partition, input) -> {
               Iterator<UnsafeRow> copies = Partitions.each(input, side.toStored()::apply);
               // A retried task must give each row the number that it had.
               Iterator<UnsafeRow> inOrder =
                   sorts ? RowSorter.byContent(copies, side.columns()) : copies;
-              return measuring(
-                  Numbering.inTurn(inOrder, side, partition, partitions, buckets),
-                  side,
-                  partition,
-                  measured);
+              return Numbering.inTurn(inOrder, side, partition, partitions, buckets);
             });
-    Shelf shelf = shelve(rows, side, buckets);
+    return store(rows, side, buckets);
+  }
+
+  private static Filled store(RDD<UnsafeRow> rows, JoinSide side, int buckets) {
+    CollectionAccumulator<Measures> measured = rows.context().collectionAccumulator();
+    Shelf shelf =
+        Shelf.of(
+            Partitions.map(
+                rows,
+                UnsafeRow.class,
+                (partition, input) -> measuring(input, side, partition, measured)),
+            side.columns(),
+            buckets,
+            row -> Numbering.bucket(row.getLong(JoinSide.NUMBER), buckets));
     double[] shares = shares(shelf.fill());
     // A task that ran twice has reported twice.
     Collection<Measures> all =
@@ -75,7 +94,9 @@ record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloa
             all.stream().mapToLong(each -> each.rows).sum(),
             all.stream().mapToLong(each -> each.bytes).sum(),
             all.stream().mapToLong(each -> each.payloadBytes).sum(),
-            all.stream().mapToInt(each -> each.size).max().orElse(0)),
+            (int)
+                (all.stream().mapToLong(each -> each.elements).sum()
+                    / Math.max(1, all.stream().mapToLong(each -> each.embeddings).sum()))),
         shares);
   }
 
@@ -95,17 +116,10 @@ record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloa
           measures.rows++;
           measures.bytes += row.getSizeInBytes();
           measures.payloadBytes += side.payload(row).getSizeInBytes();
-          measures.size = Math.max(measures.size, embedding == null ? 0 : embedding.numElements());
+          measures.embeddings += embedding == null ? 0 : 1;
+          measures.elements += embedding == null ? 0 : embedding.numElements();
           return row;
         });
-  }
-
-  private static Shelf shelve(RDD<UnsafeRow> rows, JoinSide side, int buckets) {
-    return Shelf.of(
-        rows,
-        side.columns(),
-        buckets,
-        row -> Numbering.bucket(row.getLong(JoinSide.NUMBER), buckets));
   }
 
   private static double[] shares(long[] bytes) {
@@ -115,6 +129,24 @@ record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloa
 
   int buckets() {
     return shelf.buckets();
+  }
+
+  /** How many of its rows take so many bytes. */
+  double rowsIn(long room) {
+    return (double) room / (double) Math.max(1, bytes) * (double) rows;
+  }
+
+  /** Blocks for a plain pass over the rows. */
+  List<Block> blocks(Capacity capacity) {
+    return Block.evenly(
+        buckets(),
+        Math.min(buckets(), Math.max(capacity.cores(), capacity.blocksFor((double) bytes))));
+  }
+
+  <T> RDD<T> each(Capacity capacity, Class<T> output, Work<T> work) {
+    List<Block> blocks = blocks(capacity);
+    return Shelf.tasks(
+        blocks.size(), List.of(shelf), output, task -> work.apply(blocks.get(task).open(shelf)));
   }
 
   /** The same rows in more buckets, for a side that turned out larger than it seemed. */
@@ -130,30 +162,60 @@ record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloa
                     row ->
                         Numbering.numbered(
                             row, side, row.getLong(JoinSide.NUMBER) / buckets(), buckets)));
-    Shelf finer = shelve(again, side, buckets);
-    return new Filled(
-        new StoredSide(side, finer, rows, bytes, payloadBytes, size), shares(finer.fill()));
+    return store(again, side, buckets);
   }
 
-  /** About so many rows, or fewer if they are wide, chosen and ordered by their numbers alone. */
-  List<UnsafeRow> sample(int count) {
-    double wanted = Math.min(count / (double) rows, SAMPLE_BYTES / (double) bytes);
-    // Without keys, each bucket is a fair sample by itself.
-    int read =
-        side.isKeyed() ? buckets() : (int) Math.min(buckets(), Math.ceil(wanted * buckets()));
+  /** Some of its rows, under the same numbers. */
+  Filled subset(RDD<UnsafeRow> some) {
+    return store(some, side, buckets());
+  }
+
+  /** Its rows as a shelf of regions holds them: so many copies, in buckets of these sizes. */
+  Filled inCells(Shelf regions, double copies, long[] regionBytes) {
+    return new Filled(
+        new StoredSide(
+            side.withCells(),
+            regions,
+            (long) ((double) rows * copies),
+            (long) ((double) bytes * copies),
+            (long) ((double) payloadBytes * copies),
+            size),
+        shares(regionBytes));
+  }
+
+  /** About so many rows, chosen and ordered within each partition by their numbers alone. */
+  RDD<UnsafeRow> chosen(double count, Capacity capacity) {
+    double wanted = Math.min(1, count / (double) Math.max(1, rows));
+    int tasks = Math.max(capacity.cores(), capacity.blocksFor(wanted * (double) bytes));
+    // Unless rows are grouped, each bucket is a fair sample by itself.
+    double bucketsEach = Math.max(1, Math.ceil(wanted * buckets() / tasks));
+    int read = side.isGrouped() ? buckets() : (int) Math.min(buckets(), bucketsEach * tasks);
     double share = wanted * buckets() / read;
-    RDD<UnsafeRow> chosen =
-        Shelf.tasks(
-            read,
-            List.of(shelf),
-            UnsafeRow.class,
-            bucket ->
-                Partitions.each(
-                    Partitions.filter(shelf.open(bucket, bucket + 1), row -> chance(row) < share),
-                    UnsafeRow::copy));
-    return Partitions.collect(chosen).stream()
-        .sorted(Comparator.comparingDouble(StoredSide::chance))
-        .toList();
+    List<Block> blocks = Block.evenly(read, Math.min(read, tasks));
+    return Shelf.tasks(
+        blocks.size(),
+        List.of(shelf),
+        UnsafeRow.class,
+        task -> {
+          List<UnsafeRow> taken = new ArrayList<>();
+          Partitions.filter(blocks.get(task).open(shelf), row -> chance(row) < share)
+              .forEachRemaining(row -> taken.add(row.copy()));
+          return inRandomOrder(taken).iterator();
+        });
+  }
+
+  /** Brings those to the driver. */
+  List<UnsafeRow> sample(double count, Capacity capacity) {
+    return inRandomOrder(Partitions.collect(chosen(count, capacity)));
+  }
+
+  /** Brings all its rows to the driver. */
+  List<UnsafeRow> collect() {
+    return inRandomOrder(shelf.collect());
+  }
+
+  private static List<UnsafeRow> inRandomOrder(List<UnsafeRow> rows) {
+    return rows.stream().sorted(Comparator.comparingDouble(StoredSide::chance)).toList();
   }
 
   private static double chance(UnsafeRow row) {

@@ -25,9 +25,9 @@ record Visit(RowBlock rights, Iterator<Meeting> meetings, Shortlist<Payload> mir
       JoinWork work, Seekers lefts, Iterator<? extends InternalRow> rows) {
     JoinSide side = work.layout().right();
     Iterator<? extends InternalRow> wanted =
-        side.isKeyed() ? Partitions.filter(rows, row -> lefts.block().hasKey(side.key(row))) : rows;
-    // A window is sorted by key or by term, and a large one has more rows that are alike.
-    boolean isSorted = side.isKeyed() || !side.terms().isEmpty();
+        side.isGrouped() ? Partitions.filter(rows, row -> lefts.block().meets(side, row)) : rows;
+    // A window is sorted by key, cell or term, and a large one has more rows that are alike.
+    boolean isSorted = side.isGrouped() || !side.terms().isEmpty();
     long bytes = Math.min(work.budget() / 3, isSorted ? Long.MAX_VALUE : PLAIN_WINDOW_BYTES);
     RowBlock window = work.newBlock(side);
     return Partitions.whileAny(

@@ -1,11 +1,12 @@
 package io.arraylane.planning;
 
+import io.arraylane.clustering.ArraylaneKMeansExec;
 import io.arraylane.interop.Scala;
 import io.arraylane.join.ArraylaneNearestJoinExec;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.SparkPlan;
 
-/** Lets our join read its embeddings where they lie in a batch, though it gives rows itself. */
+/** Lets our join and k-means read embeddings where they lie in a batch, though they give rows. */
 final class FeedJoin {
   private FeedJoin() {}
 
@@ -27,6 +28,7 @@ final class FeedJoin {
   }
 
   static boolean readsBatches(SparkPlan node) {
-    return node instanceof ArraylaneNearestJoinExec join && join.readsBatches();
+    return node instanceof ArraylaneKMeansExec
+        || (node instanceof ArraylaneNearestJoinExec join && join.readsBatches());
   }
 }

@@ -34,6 +34,7 @@ public final class Injections {
     extensions.injectPreCBORule(
         session -> new NamedRule<>(SearchJoins.class, SearchJoins::rewrite));
     extensions.injectPlannerStrategy(session -> new NearestJoinStrategy());
+    extensions.injectPlannerStrategy(session -> new KMeansStrategy());
     extensions.injectQueryStagePrepRule(session -> new ColumnarRules().preColumnarTransitions());
     extensions.injectColumnar(session -> new ColumnarRules());
   }
@@ -45,6 +46,7 @@ public final class Injections {
     List<SparkStrategy> strategies = Scala.list(hooks.extraStrategies());
     if (strategies.stream().noneMatch(NearestJoinStrategy.class::isInstance)) {
       strategies.add(new NearestJoinStrategy());
+      strategies.add(new KMeansStrategy());
       hooks.extraStrategies_$eq(Scala.seq(strategies));
     }
   }

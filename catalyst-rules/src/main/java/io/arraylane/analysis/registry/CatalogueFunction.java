@@ -42,6 +42,7 @@ record CatalogueFunction(FunctionDefinition definition, SparkSession session, bo
     for (FunctionDefinition definition : FunctionCatalogue.all()) {
       register(registry, new CatalogueFunction(definition, session, claimsSizes));
     }
+    KMeansFunction.register(session.sessionState().tableFunctionRegistry());
   }
 
   /** Whether the name is one of ours that no temporary function has taken. */

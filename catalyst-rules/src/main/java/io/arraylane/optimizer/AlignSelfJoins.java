@@ -1,0 +1,188 @@
+package io.arraylane.optimizer;
+
+import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
+import io.arraylane.plan.JoinInput;
+import io.arraylane.plan.NearestJoin;
+import io.arraylane.search.Ranking;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+
+/**
+ * Makes the sides of a self-join the same plan again, so that it scores each pair once. Spark has
+ * by now given each side its own columns, and its own tests for NULL.
+ */
+final class AlignSelfJoins {
+  private AlignSelfJoins() {}
+
+  /** A side as a projection of a filter of a base. */
+  private record Side(Chain chain, List<Attribute> columns, JoinInput input) {
+    static Side of(LogicalPlan plan, JoinInput input) {
+      return new Side(Chain.from(plan), Trees.output(plan), input);
+    }
+
+    LogicalPlan base() {
+      return chain.base();
+    }
+
+    List<Expression> values() {
+      return columns.stream().map(chain.inline()::apply).toList();
+    }
+
+    /** An expression of this side's base, in the columns of the other's. */
+    Expression in(Side other, Expression expression) {
+      return Trees.up(
+          Trees.bind(expression, base().output()),
+          node ->
+              node instanceof BoundReference column
+                  ? other.base().output().apply(column.ordinal())
+                  : node);
+    }
+
+    List<Expression> in(Side other, List<Expression> expressions) {
+      return expressions.stream().map(each -> in(other, each)).toList();
+    }
+  }
+
+  static LogicalPlan rewrite(LogicalPlan plan) {
+    return plan.transformUp(
+        Scala.total(node -> node instanceof NearestJoin join ? align(join) : node));
+  }
+
+  private static LogicalPlan align(NearestJoin join) {
+    Side left = Side.of(join.left, join.leftInput);
+    Side right = Side.of(join.right, join.rightInput);
+    if (join.search.goal().formula().hasTerms()
+        || !left.base().sameResult(right.base())
+        || join.left.equals(join.right)) {
+      return join;
+    }
+    List<Expression> leftValues = left.in(left, left.values());
+    List<Expression> rightValues = right.in(left, right.values());
+    List<Expression> leftFilters = left.in(left, left.chain.filters());
+    List<Expression> rightFilters = right.in(left, right.chain.filters());
+    List<Expression> ownOfLeft = without(leftFilters, rightFilters);
+    List<Expression> ownOfRight = without(rightFilters, leftFilters);
+    List<Expression> extraValues = without(rightValues, leftValues);
+    boolean isAlike =
+        NearestJoin.isSameCall(
+                left.in(left, left.chain.inline().apply(left.input)),
+                right.in(left, right.chain.inline().apply(right.input)))
+            && Stream.concat(without(leftValues, rightValues).stream(), extraValues.stream())
+                .allMatch(Attribute.class::isInstance)
+            && (ownOfLeft.isEmpty() || !join.search.outer())
+            && ownOfLeft.stream().allMatch(test -> isImplied(join, left, test))
+            && left.in(right, ownOfRight).stream().allMatch(test -> isImplied(join, right, test))
+            && isFlat(join.left)
+            && isFlat(join.right);
+    if (!isAlike) {
+      return join;
+    }
+    List<Expression> values =
+        Expressions.concat(leftValues, extraValues).stream().distinct().toList();
+    List<Expression> filters = without(leftFilters, ownOfLeft);
+    Map<ExprId, Attribute> renamed = new HashMap<>();
+    LogicalPlan newLeft = rebuilt(left, values, filters, renamed);
+    LogicalPlan newRight = rebuilt(right, left.in(right, values), left.in(right, filters), renamed);
+    UnaryOperator<Expression> rename =
+        root ->
+            Trees.up(
+                root,
+                node ->
+                    node instanceof Attribute column
+                        ? renamed.getOrDefault(column.exprId(), column)
+                        : node);
+    NearestJoin aligned =
+        new NearestJoin(
+            join.search,
+            ((JoinInput) rename.apply(join.leftInput)).holding(Trees.output(newLeft)),
+            ((JoinInput) rename.apply(join.rightInput)).holding(Trees.output(newRight)),
+            Scala.seq(Scala.list(join.conditions).stream().map(rename).toList()),
+            rename.apply(join.value),
+            join.score,
+            newLeft,
+            newRight);
+    List<Expression> columns =
+        Trees.output(join).stream()
+            .map(column -> restored(column, renamed.getOrDefault(column.exprId(), column)))
+            .toList();
+    return new Project(Trees.named(columns), aligned);
+  }
+
+  /** To merge deeper chains could compute a column, such as a model's output, twice. */
+  private static boolean isFlat(LogicalPlan side) {
+    LogicalPlan input = side instanceof Project ? side.children().head() : side;
+    return (input instanceof Filter ? input.children().head() : input)
+        .equals(Chain.from(side).base());
+  }
+
+  private static List<Expression> without(List<Expression> all, List<Expression> others) {
+    return all.stream()
+        .filter(each -> others.stream().noneMatch(other -> NearestJoin.isSameCall(each, other)))
+        .toList();
+  }
+
+  /** Whether it tests for NULL a column without which the join pairs no row anyway. */
+  private static boolean isImplied(NearestJoin join, Side side, Expression test) {
+    if (!(test instanceof IsNotNull notNull)) {
+      return false;
+    }
+    List<Expression> needed = new ArrayList<>(side.input.keys());
+    if (join.search.ranking().nulls() == Ranking.Nulls.DROPPED) {
+      needed.add(side.input.vector());
+    }
+    // A call that is not Spark's own may rely on the test having come first.
+    Scala.list(join.conditions).stream()
+        .takeWhile(each -> !Trees.contains(each, UserDefinedExpression.class))
+        .forEach(needed::add);
+    return needed.stream()
+        .map(side.chain.inline())
+        .anyMatch(each -> isNullWith(each, notNull.child()));
+  }
+
+  private static boolean isNullWith(Expression node, Expression input) {
+    return node.semanticEquals(input)
+        || (node.nullIntolerant() && node.children().exists(child -> isNullWith(child, input)));
+  }
+
+  private static LogicalPlan rebuilt(
+      Side side,
+      List<Expression> values,
+      List<Expression> filters,
+      Map<ExprId, Attribute> renamed) {
+    List<Expression> columns =
+        values.stream()
+            .map(value -> value instanceof Attribute ? value : Trees.alias(value, "shared"))
+            .toList();
+    for (int column = 0; column < side.columns.size(); column++) {
+      Expression value = side.in(side, side.values().get(column));
+      int at =
+          IntStream.range(0, values.size())
+              .filter(i -> NearestJoin.isSameCall(values.get(i), value))
+              .findFirst()
+              .orElseThrow();
+      renamed.put(side.columns.get(column).exprId(), Trees.attribute(columns.get(at)));
+    }
+    return new Project(Trees.named(columns), Expressions.filtered(side.base(), filters));
+  }
+
+  private static Expression restored(Attribute old, Attribute now) {
+    return now.exprId().equals(old.exprId())
+        ? old
+        : Trees.aliasAs(now.withNullability(old.nullable()), old);
+  }
+}

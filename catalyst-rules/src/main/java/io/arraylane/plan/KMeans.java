@@ -1,0 +1,48 @@
+package io.arraylane.plan;
+
+import io.arraylane.interop.LogicalNode;
+import java.io.Serializable;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/** The centroids of a column of embeddings: a row for each cluster. */
+public final class KMeans extends LogicalNode {
+  private static final long serialVersionUID = 1L;
+
+  /** What the user asked for. The spherical form is for the cosine. */
+  public record Options(int k, boolean isSpherical, int iterations, long seed)
+      implements Serializable {}
+
+  public final Options options;
+  public final Attribute column;
+  public final LogicalPlan child;
+
+  private final Seq<Attribute> output;
+
+  /** The output is the cluster's number, its centroid and its size. */
+  public KMeans(Options options, Attribute column, Seq<Attribute> output, LogicalPlan child) {
+    super(options, column, output, child);
+    this.options = options;
+    this.column = column;
+    this.output = output;
+    this.child = child;
+  }
+
+  @Override
+  public Seq<Attribute> output() {
+    return output;
+  }
+
+  @Override
+  public AttributeSet producedAttributes() {
+    return outputSet();
+  }
+
+  @Override
+  public Option<Object> maxRows() {
+    return Option.apply((long) options.k());
+  }
+}

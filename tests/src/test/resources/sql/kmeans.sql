@@ -1,0 +1,33 @@
+CREATE TEMP VIEW t AS SELECT id, array(1e9 + id % 4 * 10, 1e9 + id % 5) AS far, array(float(id % 2 * id), float((id + 1) % 2 * id)) AS ray FROM range(0, 400, 1, 3);
+SELECT transform(centroid, x -> round(x - 1e9, 3)) AS c, size FROM kmeans(TABLE(t), 'FAR', 4) ORDER BY c;
+--> [0.0, 2.0] | 100
+--> [10.0, 2.0] | 100
+--> [20.0, 2.0] | 100
+--> [30.0, 2.0] | 100
+-- The zero vector has no direction.
+SELECT centroid, size, typeof(centroid) FROM kmeans(TABLE(t), 'ray', 2, metric => 'cosine', seed => 7) ORDER BY centroid;
+--> [0.0, 1.0] | 199 | array<float>
+--> [1.0, 0.0] | 200 | array<float>
+-- The rare vectors are too few to be sampled.
+SELECT count(*), min(size), sum(size) FROM kmeans(TABLE(SELECT array_repeat(if(id < 3, id + 1, 0), 600) AS v FROM range(9000)), 'v', 4);
+--> 4 | 1 | 9000
+SELECT centroid, size FROM kmeans(TABLE(SELECT * FROM VALUES (array(1F)), (NULL), (array(float('NaN'))), (array(float(NULL))), (array(3F)) AS r(v)), 'v', 1);
+--> [2.0] | 2
+WITH c AS (SELECT * FROM kmeans(TABLE(t), 'far', 4)) SELECT count(*) FROM c a JOIN c b ON a.cluster = b.cluster AND a.centroid = b.centroid;
+--> 4
+SELECT * FROM kmeans(TABLE(t), 'far', 21);
+--! kmeans: only 20 vectors are distinct, which is too few for 21 clusters
+SELECT * FROM kmeans(TABLE(SELECT * FROM t WHERE id < 0), 'far', 1);
+--! kmeans: 0 rows have a usable vector
+SELECT * FROM kmeans(TABLE(SELECT array_repeat(id, if(id = 5, 3, 2)) AS v FROM range(9)), 'v', 2);
+--! kmeans: sizes differ (most vectors have 2 elements, but one has 3)
+SELECT * FROM kmeans(TABLE(t), 'id', 2);
+--! id must be an array of numbers, but is bigint
+SELECT * FROM kmeans(TABLE(t), 'near', 2);
+--! there is no column near among [id, far, ray]
+SELECT * FROM kmeans(TABLE(t), 'far', 0);
+--! k and iterations must be positive
+SELECT * FROM kmeans(TABLE(t), 'far', 2, 'l1');
+--! the metric must be 'l2' or 'cosine'
+SELECT * FROM kmeans('t', 'far', 2);
+--! the first argument must be TABLE(name)
