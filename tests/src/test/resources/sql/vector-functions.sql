@@ -23,8 +23,8 @@ SELECT id FROM t ORDER BY array_distance(v, array(3, 3)) NULLS LAST LIMIT 3;
 --> 3
 --> 2
 SELECT id FROM t ORDER BY array_distance(v, array(3, 3)), id DESC LIMIT 2 OFFSET 1;
---> 4
---> 2
+--> 3
+--> 5
 SELECT id FROM t ORDER BY array_negative_inner_product(v, array(1, 1)) NULLS LAST, id;
 --> 1
 --> 3

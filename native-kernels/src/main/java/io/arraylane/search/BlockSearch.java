@@ -100,6 +100,9 @@ public final class BlockSearch<T> {
   /** Meets a few left rows with some right rows. False if none were left. */
   public boolean step() {
     if (nextLeft == leftEnd && !nextStrip()) {
+      if (sieve != null) {
+        sieve.settle();
+      }
       return false;
     }
     int count = nextGroup();

@@ -12,6 +12,14 @@ public record Goal(Ranking ranking, Formula formula, double bound) implements Se
     return new Goal(ranking, formula, ranking.worstScore());
   }
 
+  /** Whether pairs are ranked by their bare scores, so that bounds on those can beat a pair. */
+  public boolean allowsDeferring() {
+    return ranking.ranks()
+        && ranking.ties() != Ranking.Ties.DENSE
+        && ranking.k() <= Deferred.MAX_K
+        && formula.steps().isEmpty();
+  }
+
   /** Whether larger scores are the better ones. */
   public boolean wantsLargeScores() {
     return ranking.largestFirst() == formula.rises();

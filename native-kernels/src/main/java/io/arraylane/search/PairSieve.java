@@ -9,6 +9,7 @@ import io.arraylane.kernel.Tiles;
 final class PairSieve<T> {
   private static final float NEVER = Float.NaN;
   private static final float ALWAYS = Float.NEGATIVE_INFINITY;
+  private static final int FLOATS_PER_CACHE_LINE = 16;
 
   final ScoreBound bound;
 
@@ -30,6 +31,14 @@ final class PairSieve<T> {
   private SearchRows<T> rights;
   private Shortlist<T> mirror;
 
+  // Null unless exact scores can wait. They are one object where rows meet themselves.
+  private final Deferred deferred;
+  private Deferred mirrorDeferred;
+
+  // Only so that the compiler keeps the loads that fetch an image.
+  @SuppressWarnings("unused")
+  private float fetched;
+
   PairSieve(
       ScoreBound bound,
       Tiles tiles,
@@ -46,18 +55,45 @@ final class PairSieve<T> {
     width = tiles.width();
     leftImages = new float[lefts.rows().count()][];
     products = new float[Tiles.ROWS * width];
+    deferred =
+        verdicts.allowDeferring() && !bound.basis().isRotated()
+            ? new Deferred(
+                lefts.rows().count(),
+                verdicts.k(),
+                (row, other) -> verdicts.offerAdmitted(lefts, row, rights, other))
+            : null;
+  }
+
+  /** Scores the pairs that were put off. Due before the right rows change. */
+  void settle() {
+    if (deferred != null) {
+      deferred.flush();
+    }
+    if (mirrorDeferred != null) {
+      mirrorDeferred.flush();
+      mirrorDeferred = null;
+    }
   }
 
   /** Starts on the strip, which has been loaded from {@code source}. */
   void start(SearchRows<T> source, Shortlist<T> sourceSeeks) {
     rights = source;
     mirror = sourceSeeks;
+    if (deferred != null && mirror != null && mirrorDeferred == null) {
+      mirrorDeferred =
+          mirror.equals(lefts)
+              ? deferred
+              : new Deferred(
+                  rights.count(),
+                  verdicts.k(),
+                  (row, other) -> verdicts.offerAdmitted(mirror, row, lefts.rows(), other));
+    }
     strip.project(rights.embeddings());
     for (int at = 0; at < strip.count; at++) {
       strip.bars[at / width][at % width] =
           Float.isNaN(strip.norms[at])
               ? ALWAYS
-              : mirror == null ? NEVER : bar(mirror, strip.rows[at]);
+              : mirror == null ? NEVER : bar(mirror, mirrorDeferred, strip.rows[at]);
     }
   }
 
@@ -65,7 +101,7 @@ final class PairSieve<T> {
   void sift(int[] rows, int[] firsts, int count) {
     loadImages(rows, count);
     for (int r = 0; r < count; r++) {
-      rowBars[r] = Float.isNaN(ScoreBound.norm(images[r])) ? ALWAYS : bar(lefts, rows[r]);
+      rowBars[r] = Float.isNaN(ScoreBound.norm(images[r])) ? ALWAYS : bar(lefts, deferred, rows[r]);
     }
     for (int panel = firsts[0] / width; panel < strip.panels.panelCount(); panel++) {
       tiles.multiply(strip.panels.panel(panel), images, bound.depth(), products);
@@ -94,7 +130,20 @@ final class PairSieve<T> {
     }
     if (!areMade) {
       bound.project(lefts.rows().embeddings(), rows, 0, count, true, images);
+    } else {
+      fetchImages();
     }
+  }
+
+  /** Loads that do not wait for each other bring the images from memory sooner than a tile's do. */
+  private void fetchImages() {
+    float sum = 0;
+    for (int at = 0; at < images[0].length; at += FLOATS_PER_CACHE_LINE) {
+      for (float[] image : images) {
+        sum += image[at];
+      }
+    }
+    fetched = sum;
   }
 
   private void examine(int r, int left, int panel, int lane) {
@@ -112,18 +161,33 @@ final class PairSieve<T> {
         && rights.embeddings().values(right) instanceof float[] b) {
       merit = bound.refine(a, leftNorm, b, rightNorm);
     }
-    if (merit >= rowBars[r] && verdicts.offer(lefts, left, rights, right)) {
-      rowBars[r] = bar(lefts, left);
-    }
     float[] panelBars = strip.bars[panel];
-    if (merit >= panelBars[lane] && verdicts.offerMirrored(lefts, left, mirror, right)) {
-      panelBars[lane] = bar(mirror, right);
+    boolean mattersToLeft = merit >= rowBars[r];
+    boolean mattersToRight =
+        merit >= panelBars[lane] && !Verdicts.isOneRow(lefts, left, mirror, right);
+    if (deferred == null) {
+      if (mattersToLeft && verdicts.offer(lefts, left, rights, right)) {
+        rowBars[r] = bar(lefts, null, left);
+      }
+      if (mattersToRight && verdicts.offer(mirror, right, lefts.rows(), left)) {
+        panelBars[lane] = bar(mirror, null, right);
+      }
+      return;
+    }
+    float least = Math.nextDown((float) (merit - bound.excess(leftNorm, rightNorm)));
+    if (mattersToLeft && verdicts.admits(lefts.rows(), left, rights, right)) {
+      deferred.add(left, right, least, (float) merit);
+      rowBars[r] = Math.max(rowBars[r], deferred.bar(left));
+    }
+    if (mattersToRight && verdicts.admits(rights, right, lefts.rows(), left)) {
+      mirrorDeferred.add(right, left, least, (float) merit);
+      panelBars[lane] = Math.max(panelBars[lane], mirrorDeferred.bar(right));
     }
   }
 
-  private float bar(Shortlist<T> own, int row) {
-    return own.cutoffs().isSatisfied(row)
-        ? NEVER
-        : bound.bar(verdicts.neededScore(own, row, strip));
+  private float bar(Shortlist<T> own, Deferred waiting, int row) {
+    float bar =
+        own.cutoffs().isSatisfied(row) ? NEVER : bound.bar(verdicts.neededScore(own, row, strip));
+    return waiting == null ? bar : Math.max(bar, waiting.bar(row));
   }
 }

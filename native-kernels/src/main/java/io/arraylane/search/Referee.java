@@ -8,12 +8,27 @@ public interface Referee<T> {
   /** Whether the pair counts, given its score. */
   boolean accepts(T left, T right, Double score);
 
+  /** Whether {@link #admits} and {@link #accepts}, each, hold for every pair. */
+  boolean admitsAll();
+
+  boolean acceptsAll();
+
   /** What the pair is ranked by, as the goal's {@link Formula} describes it. */
   Double value(T left, T right, Double score);
 
   /** Ranks by the score, and gives every pair the same verdict. */
   static <T> Referee<T> always(boolean verdict) {
     return new Referee<>() {
+      @Override
+      public boolean admitsAll() {
+        return verdict;
+      }
+
+      @Override
+      public boolean acceptsAll() {
+        return verdict;
+      }
+
       @Override
       public boolean admits(T left, T right) {
         return verdict;

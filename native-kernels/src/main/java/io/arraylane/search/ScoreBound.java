@@ -193,6 +193,18 @@ final class ScoreBound {
     return bound.geometry() == Bound.Geometry.ANGLE ? product / norms : product;
   }
 
+  /** Without axes, the most by which the images' product can exceed the merit of the score. */
+  double excess(float aNorm, float bNorm) {
+    double scale =
+        switch (bound.geometry()) {
+          case PRODUCT -> (double) aNorm * bNorm;
+          case ANGLE -> 1;
+          case DISTANCE -> ((double) aNorm + bNorm) * ((double) aNorm + bNorm);
+        };
+    // The margin that was added, and as much again for the errors that it covers.
+    return 2.1 * margin * scale;
+  }
+
   /** What a product must reach for the pair to score as well as this. NaN is no demand at all. */
   float bar(double score) {
     float bar = Math.nextDown((float) (sign * bound.closeness().applyAsDouble(score)));

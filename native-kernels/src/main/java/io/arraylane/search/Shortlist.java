@@ -9,7 +9,7 @@ import java.util.Iterator;
  */
 public final class Shortlist<T> {
   /** What a pair takes here and in the cutoffs, spare room included. */
-  public static final int BYTES_PER_PAIR = 96;
+  public static final int BYTES_PER_PAIR = 84;
 
   // Not a NaN that doubleToLongBits gives.
   private static final long NO_SCORE = -1;
@@ -35,6 +35,13 @@ public final class Shortlist<T> {
     this.rows = rows;
     this.keepsOthers = keepsOthers;
     cutoffs = new Cutoffs(ranking, rows.count());
+  }
+
+  /** What a search needs for the best pairs of one row, which meets at most so many. */
+  public static long bytesPerRow(Ranking ranking, long rivals) {
+    long deferred =
+        ranking.k() <= Deferred.MAX_K ? (long) ranking.k() * Deferred.BYTES_PER_PAIR : 0;
+    return Math.min(ranking.k(), rivals) * BYTES_PER_PAIR + deferred;
   }
 
   public SearchRows<T> rows() {

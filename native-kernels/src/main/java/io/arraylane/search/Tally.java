@@ -4,7 +4,7 @@ package io.arraylane.search;
 public final class Tally {
   // What it costs to read a pair's embeddings out of order, for each element and beyond that, in
   // the multiplications that a tile does meanwhile.
-  private static final int SURVIVOR_COST = 9;
+  private static final int SURVIVOR_COST = 14;
   private static final int SURVIVOR_OVERHEAD = 1000;
 
   long pairs;

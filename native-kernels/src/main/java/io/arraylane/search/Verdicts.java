@@ -18,6 +18,19 @@ final class Verdicts<T> {
     mayRankNullsFirst = ranking.nulls() == Ranking.Nulls.FIRST && goal.formula().isPartial();
   }
 
+  /** Whether any pair that is admitted, and has a bound, counts at its bare score. */
+  boolean allowDeferring() {
+    return goal.allowsDeferring() && referee.acceptsAll();
+  }
+
+  int k() {
+    return ranking.k();
+  }
+
+  boolean admits(SearchRows<T> rows, int row, SearchRows<T> others, int other) {
+    return referee.admitsAll() || referee.admits(rows.payload(row), others.payload(other));
+  }
+
   /** Whether the row is in no pair that counts. */
   boolean isDropped(SearchRows<T> rows, int row) {
     return ranking.nulls() == Ranking.Nulls.DROPPED && rows.embeddings().isNull(row);
@@ -44,11 +57,14 @@ final class Verdicts<T> {
 
   /** Scores a pair, with {@code row} as its left row. True if the shortlist took it. */
   boolean offer(Shortlist<T> own, int row, SearchRows<T> others, int other) {
+    return !own.cutoffs().isSatisfied(row)
+        && admits(own.rows(), row, others, other)
+        && offerAdmitted(own, row, others, other);
+  }
+
+  boolean offerAdmitted(Shortlist<T> own, int row, SearchRows<T> others, int other) {
     T left = own.rows().payload(row);
     T right = others.payload(other);
-    if (own.cutoffs().isSatisfied(row) || !referee.admits(left, right)) {
-      return false;
-    }
     Double score = score(own.rows().embeddings(), row, others.embeddings(), other);
     boolean dropsNulls = ranking.nulls() == Ranking.Nulls.DROPPED;
     if ((score == null && dropsNulls) || !referee.accepts(left, right, score)) {
@@ -62,18 +78,18 @@ final class Verdicts<T> {
         && own.offer(row, right, others.number(other), score, ranking.position(value));
   }
 
-  /** The pair the other way round, unless it is a row with itself. */
+  /** Whether a pair of a mutual search is a row with itself, and so has no mirror image. */
   @SuppressWarnings("ReferenceEquality")
-  boolean offerMirrored(Shortlist<T> lefts, int left, Shortlist<T> mirror, int right) {
-    return (mirror != lefts || left != right) && offer(mirror, right, lefts.rows(), left);
+  static boolean isOneRow(Shortlist<?> lefts, int left, Shortlist<?> mirror, int right) {
+    return mirror == lefts && left == right;
   }
 
   /** One way only if {@code mirror} is null. */
   void offerBothWays(
       Shortlist<T> lefts, int left, SearchRows<T> rights, Shortlist<T> mirror, int right) {
     offer(lefts, left, rights, right);
-    if (mirror != null) {
-      offerMirrored(lefts, left, mirror, right);
+    if (mirror != null && !isOneRow(lefts, left, mirror, right)) {
+      offer(mirror, right, lefts.rows(), left);
     }
   }
 

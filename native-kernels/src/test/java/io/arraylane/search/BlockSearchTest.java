@@ -65,7 +65,11 @@ class BlockSearchTest {
       Double some =
           new Rules(ranking, Long.MAX_VALUE, blends)
               .value(0, 0, score(measure, leftRows, 0, rightRows, 0));
-      boolean bounded = some != null && !some.isNaN() && ranking.nulls() == Ranking.Nulls.DROPPED;
+      boolean bounded =
+          random.nextBoolean()
+              && some != null
+              && !some.isNaN()
+              && ranking.nulls() == Ranking.Nulls.DROPPED;
       Goal goal =
           new Goal(ranking, blends ? BLEND : Formula.SCORE, bounded ? some : ranking.worstScore());
       Rules rules = new Rules(ranking, bounded ? ranking.position(some) : Long.MAX_VALUE, blends);
@@ -117,6 +121,9 @@ class BlockSearchTest {
     Driver driver = nearest(new Cosine(false), 3, Optional.empty());
     driver.among(Stream.generate(structured(new Random(1), 20, 0)).limit(2000).toList());
     assertThat(driver.tally.pairs()).isEqualTo(2000 * 2001 / 2);
+    assertThat(driver.tally.exactPairs())
+        .as("only those that last")
+        .isBetween(2000L * 3, 2000L * 7);
   }
 
   @ParameterizedTest
@@ -232,6 +239,16 @@ class BlockSearchTest {
 
   /** Conditions before and after the score, and {@link #BLEND} in FLOAT. */
   private record Rules(Ranking ranking, long limit, boolean blends) implements Referee<Integer> {
+    @Override
+    public boolean admitsAll() {
+      return false;
+    }
+
+    @Override
+    public boolean acceptsAll() {
+      return limit == Long.MAX_VALUE;
+    }
+
     @Override
     public boolean admits(Integer left, Integer right) {
       return (left + 2 * right) % 11 != 10;

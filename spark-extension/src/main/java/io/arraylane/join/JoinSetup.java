@@ -58,7 +58,7 @@ record JoinSetup(
     long embedding = (long) lefts.size() * (search.score().precision().bytes() + Float.BYTES);
     return (double) lefts.payloadBytes()
         + (double) lefts.rows()
-            * (double) (overhead + embedding + JoinWork.bytesOfMatches(search.ranking(), rivals));
+            * (double) (overhead + embedding + Shortlist.bytesPerRow(search.ranking(), rivals));
   }
 
   /** For the merge of what so many searches have found for each row. */

@@ -29,17 +29,17 @@ record JoinWork(
     Carriage carriage,
     boolean isMerged)
     implements Serializable {
+  JoinWork withoutAxes() {
+    return new JoinWork(search, layout, metrics, kernels, budget, rivals, null, carriage, isMerged);
+  }
+
   Ranking ranking() {
     return search.ranking();
   }
 
   /** What the best pairs of one left row take. */
-  static long bytesOfMatches(Ranking ranking, long rivals) {
-    return Math.min(ranking.k(), rivals) * Shortlist.BYTES_PER_PAIR;
-  }
-
   long bytesOfMatches() {
-    return bytesOfMatches(ranking(), rivals);
+    return Shortlist.bytesPerRow(ranking(), rivals);
   }
 
   RowBlock newBlock(JoinSide side) {

@@ -99,6 +99,16 @@ record PairLayout(
         isScore ? null : RowInput.projection(List.of(Casts.of(value, DataTypes.DoubleType)));
     return new Referee<>() {
       @Override
+      public boolean admitsAll() {
+        return before == null;
+      }
+
+      @Override
+      public boolean acceptsAll() {
+        return after == null;
+      }
+
+      @Override
       public boolean admits(Payload one, Payload other) {
         return before == null || before.eval(joiner.sides(one.row, other.row));
       }

@@ -38,13 +38,16 @@ record Ring(JoinWork work, StoredSide rows, List<Block> blocks) implements Seria
   private RDD<Pair> round(int from, int to, List<Shelf> earlier) {
     List<Shelf> shelves = new ArrayList<>(earlier);
     shelves.add(rows.shelf());
+    // The first round has no cutoffs to start from, so axes would rule out few pairs.
+    JoinWork ofRound =
+        to == 0 && work.search().goal().allowsDeferring() ? work.withoutAxes() : work;
     return Shelf.tasks(
         blocks.size(),
         shelves,
         Pair.class,
         own ->
             JoinTask.search(
-                work,
+                ofRound,
                 List.of(load(own, earlier)).iterator(),
                 lefts ->
                     Partitions.each(
