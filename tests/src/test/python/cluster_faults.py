@@ -55,9 +55,8 @@ def clusters():
 
 
 seen = {"before": [row.asDict() for row in arraylane.diagnose(spark)]}
-rows = spark.range(0, 4000, 1, 2).selectExpr(
-    "id", "transform(sequence(1, 64), i -> sin(hash(id % 200, i)) + sin(hash(id, i)))::FLOAT[64] AS v"
-)
+vector = "transform(sequence(1, 64), i -> sin(hash(id % 200, i)) + sin(hash(id, i)))::FLOAT[64]"
+rows = spark.range(0, 4000, 1, 2).selectExpr("id", f"{vector} AS v")
 rows.write.parquet(str(folder / "table"))
 table = spark.read.parquet(str(folder / "table"))
 

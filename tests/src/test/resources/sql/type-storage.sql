@@ -74,3 +74,10 @@ DROP TABLE in_orc;
 DROP TABLE in_json;
 DROP TABLE in_csv;
 DROP TABLE csv_copy;
+
+-- A query that shows the declared size is accepted, however large that is.
+CREATE TABLE roomy (v FLOAT[200]) USING parquet;
+INSERT OVERWRITE roomy SELECT array_repeat(1F, 200)::FLOAT[200];
+SELECT size(v) FROM roomy;
+--> 200
+DROP TABLE roomy;

@@ -40,7 +40,7 @@ final class AlignSelfJoins {
     }
 
     List<Expression> values() {
-      return columns.stream().map(chain.inline()::apply).toList();
+      return columns.stream().map(chain.inline()).toList();
     }
 
     /** An expression of this side's base, in the columns of the other's. */

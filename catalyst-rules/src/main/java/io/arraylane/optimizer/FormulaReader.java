@@ -188,7 +188,7 @@ final class FormulaReader {
       return false;
     } else if (node instanceof Pow && inputIsFirst) {
       // A negative power of -0.0 may be the least of all values.
-      return constant < 0 && ValueRange.of(input).low() == 0
+      return (constant < 0 && ValueRange.of(input).low() == 0)
           ? add(Kind.OPAQUE, -1)
           : power(input, constant);
     } else if (node instanceof Pow) {

@@ -25,6 +25,8 @@ public final class SearchRows<T> {
   }
 
   /**
+   * Completes a row whose embedding has been added.
+   *
    * @param number not negative, and no other row's of this side. It breaks ties
    * @param formulaTerms the row's operands of the {@link Formula}
    */

@@ -15,6 +15,8 @@ public final class Shortlist<T> {
   private static final long NO_SCORE = -1;
 
   /**
+   * A pair, by the place of its row here.
+   *
    * @param other null unless the list keeps the other rows
    * @param score null for NULL
    */

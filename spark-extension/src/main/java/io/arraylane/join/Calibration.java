@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
@@ -114,7 +115,7 @@ final class Calibration {
   }
 
   private static Map<Long, Integer> homes(
-      JoinSetup setup, StoredSide rights, Broadcast<Cells> cells, HashSet<Long> numbers) {
+      JoinSetup setup, StoredSide rights, Broadcast<Cells> cells, Set<Long> numbers) {
     Kernels kernels = setup.kernels();
     RDD<long[]> found =
         rights.each(

@@ -54,7 +54,7 @@ record JoinSetup(
 
   /** What the rows would take as the left rows of a task. */
   double memory(StoredSide lefts, long rivals) {
-    long overhead = RowBlock.ROW_OVERHEAD + (lefts.side().isKeyed() ? RowBlock.KEY_OVERHEAD : 0);
+    int overhead = RowBlock.ROW_OVERHEAD + (lefts.side().isKeyed() ? RowBlock.KEY_OVERHEAD : 0);
     long embedding = (long) lefts.size() * (search.score().precision().bytes() + Float.BYTES);
     return (double) lefts.payloadBytes()
         + (double) lefts.rows()

@@ -57,7 +57,7 @@ final class JoinTask implements Iterator<Pair> {
         !ranking.isLimited()
             ? RUN
             : ranking.keepsTies()
-                ? (work.budget() + 2 * lefts.rows().count() * work.bytesOfMatches())
+                ? (work.budget() + 2L * lefts.rows().count() * work.bytesOfMatches())
                     / Shortlist.BYTES_PER_PAIR
                 : Long.MAX_VALUE;
   }

@@ -105,7 +105,7 @@ record Destination(String label, List<StructField> columns) {
         column,
         declared,
         (expected, found) -> {
-          if (expected != found) {
+          if (!expected.equals(found)) {
             throw Errors.atAnalysis(
                 target.name(),
                 "%s: expected size %d, but found size %d".formatted(subject, expected, found));

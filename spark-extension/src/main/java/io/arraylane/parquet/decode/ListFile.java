@@ -60,6 +60,8 @@ public final class ListFile implements Closeable {
           Encoding.DELTA_BINARY_PACKED);
 
   /**
+   * A row group that has rows.
+   *
    * @param bytesPerRow the mean over all the lists; it sizes batches and proves nothing
    */
   public record RowGroup(
