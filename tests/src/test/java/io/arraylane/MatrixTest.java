@@ -15,30 +15,21 @@ import org.junit.jupiter.api.Test;
 /** The packaged jar on every Spark that it supports, and on one that it does not. */
 @Tag("matrix")
 class MatrixTest {
-  private static final List<Class<?>> SUITES =
+  // The other tests run on Spark 4.1 and Java 17, so each JVM here repeats only what may differ.
+  private static final List<Class<?>> ON_EVERY_JVM =
       List.of(
-          LinkageTest.class,
-          ShimTest.class,
-          SqlSuiteTest.class,
-          PlanTest.class,
-          PlanShapesTest.class,
-          JavaApiTest.class,
-          SiftTest.class,
-          TextFilesTest.class,
-          StoredFormatTest.class);
+          LinkageTest.class, ShimTest.class, SqlSuiteTest.class, PlanTest.class, SiftTest.class);
+  private static final List<Class<?>> ON_EVERY_SPARK =
+      plus(ON_EVERY_JVM, PlanShapesTest.class, JavaApiTest.class, StoredFormatTest.class);
 
   /** Side by side, and without C2, whose time short runs never repay. SIMD is tested on 4.3. */
   @Test
   void olderSparks() {
-    List<Jvm> jvms =
-        List.of(Jvm.spark("4.0.5"), Jvm.spark("4.1.2").withoutVectorModule(), Jvm.spark("4.2.1"));
     List<CompletableFuture<String>> runs =
-        jvms.stream()
-            .map(
-                jvm ->
-                    CompletableFuture.supplyAsync(
-                        () -> pass(jvm.with("-XX:TieredStopAtLevel=1"), SUITES)))
-            .toList();
+        List.of(
+            startBriefly(Jvm.spark("4.0.5"), plus(ON_EVERY_SPARK, TextFilesTest.class)),
+            startBriefly(Jvm.spark("4.1.2").withoutVectorModule(), ON_EVERY_JVM),
+            startBriefly(Jvm.spark("4.2.1"), ON_EVERY_SPARK));
     CompletableFuture.allOf(runs.toArray(CompletableFuture[]::new)).join();
     assertThat(runs.get(0).join())
         .containsOnlyOnce("Arraylane runs scalar kernels: the C2 compiler is off");
@@ -49,25 +40,23 @@ class MatrixTest {
   @Test
   void spark43WithItsOwnVectorFunctions() {
     Jvm jvm = Jvm.spark("4.3.0").with("-Drounds=8", "-Dbodies=100");
-    assertThat(
-            pass(
-                jvm,
-                Stream.concat(
-                        SUITES.stream(),
-                        Stream.of(
-                            NearestJoinTest.class,
-                            JoinFormsTest.class,
-                            LambdaPropertyTest.class,
-                            RegistrySweepTest.class))
-                    .toList()))
-        .doesNotContain("scalar kernels");
+    List<Class<?>> suites =
+        plus(
+            ON_EVERY_SPARK,
+            TextFilesTest.class,
+            NearestJoinTest.class,
+            JoinFormsTest.class,
+            LambdaPropertyTest.class,
+            RegistrySweepTest.class);
+    assertThat(pass(jvm, suites)).doesNotContain("scalar kernels");
   }
 
   @Test
   void spark43OnJava25() {
     String home = System.getProperty("arraylane.java25", "");
     Assumptions.assumeFalse(home.isEmpty(), "arraylane.java25 is not set");
-    assertThat(pass(Jvm.spark("4.3.0").on(Path.of(home)), SUITES)).doesNotContain("scalar kernels");
+    assertThat(pass(Jvm.spark("4.3.0").on(Path.of(home)), ON_EVERY_JVM))
+        .doesNotContain("scalar kernels");
   }
 
   @Test
@@ -93,6 +82,15 @@ class MatrixTest {
     }
   }
 
+  private static List<Class<?>> plus(List<Class<?>> suites, Class<?>... more) {
+    return Stream.concat(suites.stream(), Stream.of(more)).toList();
+  }
+
+  private static CompletableFuture<String> startBriefly(Jvm jvm, List<Class<?>> suites) {
+    return CompletableFuture.supplyAsync(
+        () -> pass(jvm.with("-XX:TieredStopAtLevel=1", "-Dshapes=8"), suites));
+  }
+
   private static String pass(Jvm jvm, List<Class<?>> suites) {
     Stream<String> options =
         Stream.of("execute", "--disable-ansi-colors", "--details=summary", "--fail-if-no-tests");
@@ -102,6 +100,7 @@ class MatrixTest {
     jvm.withJar()
         .with(
             "-Xmx2g",
+            "-Dmode=PARQUET_BATCHES",
             "-XX:+UseParallelGC",
             "-Darraylane.test.data=" + System.getProperty("arraylane.test.data", ""));
     return Commands.succeed(jvm.command("org.junit.platform.console.ConsoleLauncher", arguments));

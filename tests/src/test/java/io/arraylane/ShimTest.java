@@ -19,6 +19,7 @@ import io.arraylane.shim.Parsers;
 import io.arraylane.shim.Registries;
 import io.arraylane.shim.Roundings;
 import io.arraylane.shim.SortOrigins;
+import io.arraylane.shim.VectorFunctions;
 import io.arraylane.testing.TestSpark;
 import io.arraylane.vector.Primitive;
 import java.lang.reflect.Array;
@@ -209,6 +210,18 @@ class ShimTest {
     assertThat(join.isApproximate()).isEqualTo(exactness.equals("APPROX"));
     assertThat(join.ranking().sql()).isEqualTo("(l.a - r.b)");
     assertThat(join.largestFirst()).isEqualTo(largestFirst);
+  }
+
+  @ParameterizedTest
+  @EnumSource(VectorFunctions.Score.class)
+  void sparksOwnScoresAreKnownOnceOptimized(VectorFunctions.Score score) {
+    assumeTrue(TestSpark.isAtLeast("4.2"));
+    LogicalPlan plan =
+        spark
+            .sql("SELECT vector_%s(array(float(id)), array(1F)) FROM range(1)".formatted(score))
+            .queryExecution()
+            .optimizedPlan();
+    assertThat(VectorFunctions.scoreOf(Trees.unaliased(plan.expressions().head()))).contains(score);
   }
 
   private LogicalPlan analyzed(String sql) {

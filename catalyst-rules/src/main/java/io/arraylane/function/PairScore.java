@@ -12,6 +12,7 @@ import io.arraylane.search.CalculatorScorer;
 import io.arraylane.search.EmbeddingBlock;
 import io.arraylane.search.Measure;
 import io.arraylane.search.PairScorer;
+import io.arraylane.shim.VectorFunctions;
 import io.arraylane.type.Primitives;
 import io.arraylane.vector.Primitive;
 import java.io.Serializable;
@@ -34,13 +35,13 @@ import org.apache.spark.sql.types.ArrayType;
  * @param swapped whether the function's first argument is the join's right vector
  */
 public record PairScore(Expression call, Metric metric, boolean swapped) implements Serializable {
-  private static final Map<String, Metric> SPARKS =
+  private static final Map<VectorFunctions.Score, Metric> SPARKS =
       Map.of(
-          "vectorInnerProduct",
+          VectorFunctions.Score.INNER_PRODUCT,
           new InnerProduct(false),
-          "vectorL2Distance",
+          VectorFunctions.Score.L2_DISTANCE,
           new EuclideanDistance(),
-          "vectorCosineSimilarity",
+          VectorFunctions.Score.COSINE_SIMILARITY,
           new Cosine(false));
 
   /** A score, and the vectors that it takes from each side of a join. */
@@ -55,10 +56,7 @@ public record PairScore(Expression call, Metric metric, boolean swapped) impleme
     if (node instanceof Call) {
       return Call.scoringOf(node).map(Scoring::metric);
     }
-    return node instanceof StaticInvoke invoke
-            && invoke.staticObject().getSimpleName().equals("VectorFunctionImplUtils")
-        ? Optional.ofNullable(SPARKS.get(invoke.functionName()))
-        : Optional.empty();
+    return VectorFunctions.scoreOf(node).map(SPARKS::get);
   }
 
   public static boolean isScore(Expression node) {

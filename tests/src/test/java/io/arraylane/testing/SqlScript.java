@@ -56,11 +56,13 @@ public final class SqlScript {
     assertThat(sql.toString()).as("text after the last semicolon").isBlank();
   }
 
-  /** The modes that differ for this script. */
+  /** The modes that differ for this script. {@code -Dmode=NAME} keeps one of the three. */
   public List<Mode> modes() {
-    return statements.stream().anyMatch(each -> TEMP_VIEW.matcher(each.sql()).lookingAt())
-        ? List.of(Mode.values())
-        : List.of(Mode.INLINE);
+    if (statements.stream().noneMatch(each -> TEMP_VIEW.matcher(each.sql()).lookingAt())) {
+      return List.of(Mode.INLINE);
+    }
+    String only = System.getProperty("mode");
+    return only == null ? List.of(Mode.values()) : List.of(Mode.valueOf(only));
   }
 
   public void check(Mode mode) {
