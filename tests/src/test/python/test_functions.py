@@ -26,6 +26,8 @@ def plan(frame):
 
 def test_sql_java_and_python_have_the_same_functions(spark):
     sql = {f.name for f in spark.catalog.listFunctions() if "arraylane" in (f.className or "")}
+    # It makes a table, not a Column.
+    sql.remove("kmeans")
     java = spark._jvm.org.apache.spark.util.Utils.classForName(
         "io.arraylane.functions", True, False
     )
