@@ -10,9 +10,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Definitions in a Hive metastore outlive the JVM, and Spark without our jar reads the tables. */
+@Tag("matrix")
 class HiveMetastoreTest {
   private static final List<String> FORMATS =
       List.of(

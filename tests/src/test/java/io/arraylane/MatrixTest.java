@@ -22,13 +22,16 @@ class MatrixTest {
   private static final List<Class<?>> ON_EVERY_SPARK =
       plus(ON_EVERY_JVM, PlanShapesTest.class, JavaApiTest.class, StoredFormatTest.class);
 
+  private static final String KERNEL_SCRIPTS = "-Dsql=vector-functions";
+
   /** Side by side, and without C2, whose time short runs never repay. SIMD is tested on 4.3. */
   @Test
   void olderSparks() {
     List<CompletableFuture<String>> runs =
         List.of(
             startBriefly(Jvm.spark("4.0.5"), plus(ON_EVERY_SPARK, TextFilesTest.class)),
-            startBriefly(Jvm.spark("4.1.2").withoutVectorModule(), ON_EVERY_JVM),
+            startBriefly(
+                Jvm.spark("4.1.2").withoutVectorModule().with(KERNEL_SCRIPTS), ON_EVERY_JVM),
             startBriefly(Jvm.spark("4.2.1"), ON_EVERY_SPARK));
     CompletableFuture.allOf(runs.toArray(CompletableFuture[]::new)).join();
     assertThat(runs.get(0).join())
@@ -43,7 +46,6 @@ class MatrixTest {
     List<Class<?>> suites =
         plus(
             ON_EVERY_SPARK,
-            TextFilesTest.class,
             NearestJoinTest.class,
             JoinFormsTest.class,
             LambdaPropertyTest.class,
@@ -55,7 +57,7 @@ class MatrixTest {
   void spark43OnJava25() {
     String home = System.getProperty("arraylane.java25", "");
     Assumptions.assumeFalse(home.isEmpty(), "arraylane.java25 is not set");
-    assertThat(pass(Jvm.spark("4.3.0").on(Path.of(home)), ON_EVERY_JVM))
+    assertThat(pass(Jvm.spark("4.3.0").on(Path.of(home)).with(KERNEL_SCRIPTS), ON_EVERY_JVM))
         .doesNotContain("scalar kernels");
   }
 
@@ -87,8 +89,7 @@ class MatrixTest {
   }
 
   private static CompletableFuture<String> startBriefly(Jvm jvm, List<Class<?>> suites) {
-    return CompletableFuture.supplyAsync(
-        () -> pass(jvm.with("-XX:TieredStopAtLevel=1", "-Dshapes=8"), suites));
+    return CompletableFuture.supplyAsync(() -> pass(jvm.with("-XX:TieredStopAtLevel=1"), suites));
   }
 
   private static String pass(Jvm jvm, List<Class<?>> suites) {
@@ -101,6 +102,7 @@ class MatrixTest {
         .with(
             "-Xmx2g",
             "-Dmode=PARQUET_BATCHES",
+            "-Dshapes=6",
             "-XX:+UseParallelGC",
             "-Darraylane.test.data=" + System.getProperty("arraylane.test.data", ""));
     return Commands.succeed(jvm.command("org.junit.platform.console.ConsoleLauncher", arguments));

@@ -57,12 +57,12 @@ class NearestJoinTest {
           "SELECT * FROM (SELECT l.id, r.id AS rid, l.key, %s AS s, %%s OVER (PARTITION BY %%s ORDER BY %1$s%%s) AS n FROM l, r WHERE %%s) WHERE n <= %d"
               .formatted(score, k);
 
-      // Ties may fall either way, so only the scores are compared.
+      // Ties may fall either way, so only the scores are compared. All but NULL and NaN rank.
       String best =
           "SELECT id, s FROM (%s)"
               .formatted(
                   ranked.formatted(
-                      "row_number()", "l.id", order, score + " IS NOT NULL AND l.id <> r.id"));
+                      "row_number()", "l.id", order, score + " < double('NaN') AND l.id <> r.id"));
       String outer = "SELECT l.id, s FROM l LEFT JOIN (%s) best USING (id)".formatted(best);
       boolean left = random.nextBoolean();
       check(

@@ -34,9 +34,11 @@ import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.expressions.WindowFunction;
 import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Every built-in function takes an array where it takes a list, and none claims a false size. */
+@Tag("matrix")
 class RegistrySweepTest {
   private static final Map<String, String> NOT_EXERCISED = new TreeMap<>();
 
