@@ -54,7 +54,8 @@ final class Calibration {
     double wanted = Math.min(most, (double) all.rows() / 8);
     StoredSide.Filled sample =
         all.subset(
-            all.chosen(Math.min(wanted, all.rowsIn(StoredSide.SAMPLE_BYTES)), setup.capacity()));
+            all.drawnAfresh(
+                Math.min(wanted, all.rowsIn(StoredSide.SAMPLE_BYTES)), setup.capacity()));
     List<long[]> truth = truth(setup, sample, rights);
     Map<Long, Integer> homes =
         homes(

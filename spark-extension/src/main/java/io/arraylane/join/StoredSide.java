@@ -204,7 +204,25 @@ record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloa
         });
   }
 
-  /** Brings those to the driver. */
+  /**
+   * About so many rows, drawn independently of {@link #chosen}. Rows that trained the cells lie
+   * nearer to the centroids than others, and would overstate the recall.
+   */
+  RDD<UnsafeRow> drawnAfresh(double count, Capacity capacity) {
+    double share = count / (double) Math.max(1, rows);
+    return each(
+        capacity,
+        UnsafeRow.class,
+        input ->
+            Partitions.each(
+                Partitions.filter(
+                    input,
+                    row ->
+                        Shuffling.fraction(Shuffling.mix(~row.getLong(JoinSide.NUMBER))) < share),
+                UnsafeRow::copy));
+  }
+
+  /** Brings those of {@link #chosen} to the driver. */
   List<UnsafeRow> sample(double count, Capacity capacity) {
     return inRandomOrder(Partitions.collect(chosen(count, capacity)));
   }
