@@ -2,6 +2,7 @@ package io.arraylane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import io.arraylane.config.Settings;
 import io.arraylane.testing.Plans;
@@ -95,6 +96,19 @@ class ApproximateJoinTest {
   void holdsUnderAConditionOrAKey(String condition) {
     String score = "array_distance(a.stranger, b.v)";
     assertRecall(nearest(score, condition, 0.8), nearest(score, condition, 1), 0.8);
+  }
+
+  /** In a self-join, the rows that trained the cells could flatter the calibration. */
+  @Test
+  void theMeasuredRecallIsThatOfAllRows() {
+    String score = "array_distance(a.stranger, b.stranger)";
+    Dataset<Row> join = nearest(score, "a.id <> b.id", 0.6);
+    Set<Row> truth = new HashSet<>(nearest(score, "a.id <> b.id", 1).collectAsList());
+    double found = (double) join.collectAsList().stream().filter(truth::contains).count();
+    assertThat(Plans.metric(join, JOIN, "cells")).isPositive();
+    assertThat(found / truth.size())
+        .isGreaterThanOrEqualTo(0.6)
+        .isCloseTo((double) Plans.metric(join, JOIN, "recall") / 1000, within(0.025));
   }
 
   @Test
