@@ -91,13 +91,15 @@ class ParquetPropertyTest {
   @Test
   void publicFiles() throws IOException {
     long ours = 0;
+    // Spark's vectorized reader shifts the values after DuckDB's NULL arrays, and it still reads
+    // those inside a struct. The next test has the top-level case.
     try (Stream<Path> files = Files.walk(TestSpark.outsideData("parquet"))) {
       for (Path file :
           files
               .filter(
                   each ->
                       each.toString().endsWith(".parquet")
-                          && !each.endsWith("duck_nullrow.parquet"))
+                          && !each.toString().endsWith("_nullrow.parquet"))
               .sorted()
               .toList()) {
         List<String> expected;
