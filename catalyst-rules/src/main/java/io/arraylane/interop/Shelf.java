@@ -127,8 +127,18 @@ public final class Shelf implements Serializable {
 
   /** In a task that has the shelf within reach. Each row lasts until the next. */
   public Iterator<UnsafeRow> open(int from, int to) {
+    return open(from, to, 0);
+  }
+
+  /**
+   * The same rows, starting about so far along the whole shelf, from 0 to 1, and wrapping round.
+   */
+  public Iterator<UnsafeRow> open(int from, int to, double place) {
+    int first = from * span;
+    int count = (to - from) * span;
+    int skipped = Math.max(0, (int) (place * buckets.length) - first);
     return Partitions.flatten(
-        IntStream.range(from * span, to * span).iterator(),
+        IntStream.range(0, count).map(at -> first + (skipped + at) % count).iterator(),
         bucket -> Scala.iterator(rows.iterator(buckets[bucket], TaskContext.get())));
   }
 

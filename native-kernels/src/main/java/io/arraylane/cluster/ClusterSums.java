@@ -29,9 +29,9 @@ public final class ClusterSums implements Serializable {
   /** {@code finder} is that of these centroids. */
   public void add(
       List<float[]> points, float[][] centroids, CentroidFinder finder, Kernels kernels) {
-    int[][] nearest = finder.nearest(points, 1);
+    int[] nearest = finder.nearest(points);
     for (int at = 0; at < nearest.length; at++) {
-      int cluster = nearest[at][0];
+      int cluster = nearest[at];
       float[] point = points.get(at);
       if (totals[cluster] == null) {
         totals[cluster] = new double[point.length];

@@ -4,10 +4,8 @@ import io.arraylane.analysis.registry.KMeansFunction;
 import io.arraylane.cluster.ClusterSums;
 import io.arraylane.cluster.Seeding;
 import io.arraylane.cluster.Space;
-import io.arraylane.function.metric.Cosine;
 import io.arraylane.function.metric.EmbeddingCalculator;
-import io.arraylane.function.metric.EuclideanDistance;
-import io.arraylane.function.metric.Metric;
+import io.arraylane.function.metric.Norm;
 import io.arraylane.interop.Errors;
 import io.arraylane.join.StoredEmbeddings;
 import io.arraylane.kernel.Kernels;
@@ -144,13 +142,16 @@ final class Clusterer {
   private static StoredEmbeddings.Reader<FlatVector> withScores(
       boolean isSpherical, Kernels kernels) {
     return () -> {
-      Metric metric = isSpherical ? new Cosine(false) : new EuclideanDistance();
-      EmbeddingCalculator calculator =
-          new EmbeddingCalculator(metric, Primitive.FLOAT, EmbeddingCalculator.ANY_SIZE, kernels);
+      EmbeddingCalculator norms =
+          new EmbeddingCalculator(
+              new Norm(), Primitive.FLOAT, EmbeddingCalculator.ANY_SIZE, kernels);
       return embedding -> {
-        calculator.slot(0).load(embedding, 0, embedding.rows());
-        calculator.slot(1).load(embedding, 0, embedding.rows());
-        return calculator.calculate() == Validity.VALID ? embedding : null;
+        norms.slot(0).load(embedding, 0, embedding.rows());
+        boolean hasScore =
+            norms.calculate() == Validity.VALID
+                && Double.isFinite(norms.scalar())
+                && !(isSpherical && norms.scalar() == 0);
+        return hasScore ? embedding : null;
       };
     };
   }

@@ -7,7 +7,6 @@ import io.arraylane.search.BasisChooser;
 import io.arraylane.search.Ranking;
 import java.util.Comparator;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
@@ -72,14 +71,9 @@ final class ApproximateJoin {
     }
     double pairs = all * setup.shareWithEqualKeys(lefts, rights);
     double exactCost = pairs * share * rights.size();
-    // To find its cells, a row meets every centroid. This many balance that against the search.
-    int wanted =
-        (int)
-            (2
-                * Math.sqrt(
-                    pairs
-                        / (double)
-                            (lefts.equals(rights) ? lefts.rows() : lefts.rows() + rights.rows())));
+    // To find its cells, a row meets every centroid, and the search shrinks about as the root of
+    // their number. This many balance the two.
+    int wanted = (int) (Math.pow(pairs / locatedRows(), 2.0 / 3) / 3);
     if (!setup.capacity().repaysPlanning(exactCost) || wanted < 16) {
       return Optional.empty();
     }
@@ -90,38 +84,40 @@ final class ApproximateJoin {
 
   private Optional<RDD<Pair>> calibrated(Broadcast<Cells> cells, double pairs, double exactCost) {
     Calibration calibration = new Calibration(setup, leftSide, rightSide, cells);
-    OptionalInt enough = calibration.probesFor(setup.search().recall());
-    if (enough.isEmpty()) {
+    Calibration.Plan plan = calibration.planFor(setup.search().recall()).orElse(null);
+    if (plan == null) {
       return Optional.empty();
     }
-    int probes = enough.getAsInt();
     int count = cells.value().count();
     int regions =
         IntStream.iterate(
                 1,
-                each ->
-                    each <= count && (each == 1 || calibration.copies(probes, each) <= MAX_COPIES),
+                each -> each <= count && (each == 1 || plan.copies(each) <= MAX_COPIES),
                 each -> 2 * each)
             .boxed()
-            .min(
-                Comparator.comparingDouble(
-                    each -> routingCost(calibration.copies(probes, each), each)))
+            .min(Comparator.comparingDouble(each -> routingCost(plan.copies(each), each)))
             .orElseThrow();
-    double copies = calibration.copies(probes, regions);
-    double met = pairs * calibration.shareMet(probes);
-    double located = (double) (lefts.equals(rights) ? lefts.rows() : lefts.rows() + rights.rows());
+    double copies = plan.copies(regions);
+    double met = pairs * plan.shareMet();
+
     double again =
-        ranking.ranks() ? pairs * RANKED_SHARE * calibration.shareWithFewerThan(ranking.k()) : 0;
-    if ((met + again + located * count) * rights.size() + routingCost(copies, regions)
+        ranking.ranks()
+            ? pairs * RANKED_SHARE * calibration.shareWithFewerThan(ranking.k(), plan)
+            : 0;
+    if ((met + again + locatedRows() * count) * rights.size() + routingCost(copies, regions)
         > exactCost + searchOverhead(1, 1)) {
       return Optional.empty();
     }
     Routing.Routed routed =
-        new Routing(cells, probes, regions, setup.kernels())
+        new Routing(cells, plan.probing(), regions, setup.kernels())
             .route(lefts, rights, copies, setup.capacity());
     RDD<Pair> found = search(routed, met);
-    setup.metrics().approximate(count, probes, calibration.recall(probes));
+    setup.metrics().approximate(count, Math.round(plan.probes()), plan.recall());
     return Optional.of(found);
+  }
+
+  private double locatedRows() {
+    return (double) (lefts.equals(rights) ? lefts.rows() : lefts.rows() + rights.rows());
   }
 
   /** To write and read the copies of both sides, and then the search's overhead. */

@@ -1,5 +1,7 @@
 package io.arraylane.join;
 
+import io.arraylane.cluster.CentroidFinder;
+import io.arraylane.cluster.Probing;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Shelf;
 import io.arraylane.kernel.Kernels;
@@ -9,9 +11,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Function;
@@ -20,11 +24,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /**
  * The exact answer for a sample of the left rows, under the join's own keys and conditions. It
- * shows how many cells a row must probe for the recall, and what that would cost. On the driver.
+ * shows how far a row must probe for the recall, and what that would cost. On the driver.
  */
 final class Calibration {
   private static final int RANKED_ROWS = 1000;
@@ -37,11 +42,35 @@ final class Calibration {
   private static final double STANDARD_ERRORS = 2.5;
 
   private final Cells cells;
+  private final JoinSide side;
+  private final Kernels kernels;
+  private final List<UnsafeRow> rows;
+  // For each sampled row, the remoteness of each of its true pairs' cells.
+  private final List<float[]> depths = new ArrayList<>();
 
-  // For each sampled row, all cells in the order that it probes them, and where in that order each
-  // of its true pairs lies.
-  private final List<int[]> probes = new ArrayList<>();
-  private final List<int[]> depths = new ArrayList<>();
+  /** How to probe, and what that gave for the sample. */
+  record Plan(Probing probing, double recall, Cells cells, List<int[]> probed) {
+    /** The share of the right rows that a left row meets. Like those below, it is a mean. */
+    double shareMet() {
+      return mean(each -> each.mapToDouble(cell -> cells.shares[cell]).sum());
+    }
+
+    double probes() {
+      return mean(each -> (double) each.count());
+    }
+
+    /** How many regions a left row goes to. */
+    double copies(int regions) {
+      return mean(
+          each ->
+              (double)
+                  each.map(cell -> Cells.region(cell, cells.count(), regions)).distinct().count());
+    }
+
+    private double mean(ToDoubleFunction<IntStream> measure) {
+      return probed.stream().map(Arrays::stream).mapToDouble(measure).average().orElse(0);
+    }
+  }
 
   Calibration(
       JoinSetup setup, StoredSide.Filled lefts, StoredSide.Filled rights, Broadcast<Cells> shared) {
@@ -64,20 +93,31 @@ final class Calibration {
             shared,
             truth.stream().map(pair -> pair[1]).collect(Collectors.toCollection(HashSet::new)));
     Map<Long, List<long[]>> byLeft = truth.stream().collect(Collectors.groupingBy(pair -> pair[0]));
-    List<UnsafeRow> rows = sample.stored().collect();
-    int[][] orders = cells.probes(all.side(), cells.count(), setup.kernels()).apply(rows);
-    int[] depthOfCell = new int[cells.count()];
-    for (int row = 0; row < orders.length; row++) {
-      Arrays.fill(depthOfCell, cells.count());
-      for (int depth = 0; depth < orders[row].length; depth++) {
-        depthOfCell[orders[row][depth]] = depth;
+    side = all.side();
+    kernels = setup.kernels();
+    rows = sample.stored().collect();
+    Function<InternalRow, float[]> points = cells.points(side, kernels);
+    Function<List<float[]>, float[][]> gaps = cells.gaps(kernels);
+    for (Iterator<List<UnsafeRow>> batches = batches(); batches.hasNext(); ) {
+      List<UnsafeRow> batch = batches.next();
+      List<float[]> located = batch.stream().map(points).toList();
+      Iterator<float[]> next =
+          Arrays.asList(gaps.apply(located.stream().filter(Objects::nonNull).toList())).iterator();
+      for (int at = 0; at < batch.size(); at++) {
+        float[] own = located.get(at) == null ? null : next.next();
+        List<long[]> pairs = byLeft.getOrDefault(batch.get(at).getLong(JoinSide.NUMBER), List.of());
+        float[] depth = new float[pairs.size()];
+        for (int pair = 0; pair < depth.length; pair++) {
+          int home = homes.get(pairs.get(pair)[1]);
+          depth[pair] = own == null ? Float.POSITIVE_INFINITY : Probing.remoteness(own, home);
+        }
+        depths.add(depth);
       }
-      probes.add(orders[row]);
-      depths.add(
-          byLeft.getOrDefault(rows.get(row).getLong(JoinSide.NUMBER), List.of()).stream()
-              .mapToInt(pair -> depthOfCell[homes.get(pair[1])])
-              .toArray());
     }
+  }
+
+  private Iterator<List<UnsafeRow>> batches() {
+    return Partitions.grouped(rows.iterator(), CentroidFinder.BATCH);
   }
 
   /** The numbers of each pair's rows; of a fair share of the pairs, if there are too many. */
@@ -135,32 +175,47 @@ final class Calibration {
         .collect(Collectors.toMap(pair -> pair[0], pair -> (int) pair[1]));
   }
 
-  /** The fewest probes that give the recall, with room for the sample's luck. */
-  OptionalInt probesFor(double recall) {
-    int low = 1;
-    int high = cells.count() + 1;
+  /** The least reach that gives the recall, with room for the sample's luck. */
+  Optional<Plan> planFor(double recall) {
+    double[] reaches =
+        depths.stream()
+            .flatMapToDouble(each -> IntStream.range(0, each.length).mapToDouble(at -> each[at]))
+            .filter(Double::isFinite)
+            .sorted()
+            .toArray();
+    int low = 0;
+    int high = reaches.length;
     while (low < high) {
       int middle = (low + high) >>> 1;
-      if (assuredRecall(middle) >= recall) {
+      if (assuredRecall((float) reaches[middle]) >= recall) {
         high = middle;
       } else {
         low = middle + 1;
       }
     }
-    return low > cells.count() ? OptionalInt.empty() : OptionalInt.of(low);
+    return low == reaches.length ? Optional.empty() : Optional.of(plan((float) reaches[low]));
   }
 
-  /** The share of the sample's true pairs that so many probes find. */
-  double recall(int count) {
-    return (double) depths.stream().mapToLong(each -> found(each, count)).sum() / pairs();
+  private Plan plan(float reach) {
+    Function<List<UnsafeRow>, int[][]> locator =
+        cells.probes(side, new Probing(reach, cells.count()), kernels);
+    List<int[]> probed = new ArrayList<>();
+    batches().forEachRemaining(batch -> probed.addAll(Arrays.asList(locator.apply(batch))));
+    int most = probed.stream().mapToInt(each -> each.length).max().orElseThrow();
+    return new Plan(new Probing(reach, most), recall(reach), cells, probed);
+  }
+
+  /** The share of the sample's true pairs that lie within the reach. */
+  private double recall(float reach) {
+    return (double) depths.stream().mapToLong(each -> found(each, reach)).sum() / pairs();
   }
 
   /** Rows were sampled, not pairs, and a row's pairs are found or missed together. */
-  private double assuredRecall(int count) {
-    double recall = recall(count);
+  private double assuredRecall(float reach) {
+    double recall = recall(reach);
     double variance =
         depths.stream()
-            .mapToDouble(each -> Math.pow((double) found(each, count) - recall * each.length, 2))
+            .mapToDouble(each -> Math.pow((double) found(each, reach) - recall * each.length, 2))
             .sum();
     double rowsWithPairs = (double) depths.stream().filter(each -> each.length > 0).count();
     // A few rows may show no miss at all, and so no variance. One more row could have been a miss.
@@ -171,38 +226,21 @@ final class Calibration {
     return depths.stream().mapToDouble(each -> each.length).sum();
   }
 
-  private static long found(int[] depths, int count) {
-    return Arrays.stream(depths).filter(depth -> depth < count).count();
+  private static int found(float[] depths, float reach) {
+    int found = 0;
+    for (float depth : depths) {
+      found += depth <= reach ? 1 : 0;
+    }
+    return found;
   }
 
   /** The share of the rows that have fewer than k pairs in all, and so are sure to fall short. */
-  double shareWithFewerThan(int k) {
+  double shareWithFewerThan(int k, Plan plan) {
     // A row without an embedding probes nothing, and costs nothing.
     long lacking =
         IntStream.range(0, depths.size())
-            .filter(row -> probes.get(row).length > 0 && depths.get(row).length < k)
+            .filter(row -> plan.probed().get(row).length > 0 && depths.get(row).length < k)
             .count();
     return (double) lacking / depths.size();
-  }
-
-  /** The share of the right rows that a left row meets, on average. */
-  double shareMet(int count) {
-    return mean(count, probed -> probed.mapToDouble(cell -> cells.shares[cell]).sum());
-  }
-
-  /** How many regions a left row goes to, on average. */
-  double copies(int count, int regions) {
-    return mean(
-        count,
-        probed ->
-            (double)
-                probed.map(cell -> Cells.region(cell, cells.count(), regions)).distinct().count());
-  }
-
-  private double mean(int count, ToDoubleFunction<IntStream> measure) {
-    return probes.stream()
-        .mapToDouble(order -> measure.applyAsDouble(Arrays.stream(order).limit(count)))
-        .average()
-        .orElse(0);
   }
 }

@@ -1,6 +1,7 @@
 package io.arraylane.join;
 
 import io.arraylane.cluster.CentroidFinder;
+import io.arraylane.cluster.Probing;
 import io.arraylane.cluster.Space;
 import io.arraylane.cluster.SpatialOrder;
 import io.arraylane.function.metric.Bound;
@@ -10,6 +11,7 @@ import io.arraylane.vector.FlatVector;
 import java.io.Serializable;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -106,35 +108,67 @@ final class Cells implements Serializable {
 
   /** For one thread: the one cell that each row lies in. */
   Function<List<UnsafeRow>, int[][]> homes(JoinSide side, Kernels kernels) {
-    return locator(side, false, 1, kernels);
+    CentroidFinder finder = new CentroidFinder(centroids, false, kernels);
+    return locator(
+        side,
+        kernels,
+        points ->
+            Arrays.stream(finder.nearest(points)).mapToObj(cell -> new int[] {cell}).iterator());
+  }
+
+  /** For one thread: the cells that each of a batch of rows probes, the likeliest first. */
+  Function<List<UnsafeRow>, int[][]> probes(JoinSide side, Probing probing, Kernels kernels) {
+    Function<List<float[]>, float[][]> gaps = gaps(kernels);
+    long[] room = new long[count()];
+    return locator(
+        side,
+        kernels,
+        points ->
+            Arrays.stream(gaps.apply(points), 0, points.size())
+                .map(each -> probing.cells(each, room))
+                .iterator());
   }
 
   /**
-   * For one thread: the cells that each row probes, the likeliest first. An inner product with a
-   * centroid is the mean of those with its rows, whatever their norms.
+   * For one thread: the {@link Probing} gaps of a batch of points, until the next call. An inner
+   * product with a centroid is the mean of those with its rows, whatever their norms.
    */
-  Function<List<UnsafeRow>, int[][]> probes(JoinSide side, int count, Kernels kernels) {
-    return locator(side, !probesHomeFirst(), count, kernels);
+  Function<List<float[]>, float[][]> gaps(Kernels kernels) {
+    CentroidFinder finder = new CentroidFinder(centroids, !probesHomeFirst(), kernels);
+    return points -> {
+      float[][] merits = finder.merits(points);
+      for (int at = 0; at < points.size(); at++) {
+        float[] point = points.get(at);
+        // A row's own length does not change which products are its largest.
+        double square =
+            probesHomeFirst() ? 1 : kernels.reductions().dot(point, 0, point, 0, point.length - 1);
+        Probing.toGaps(merits[at], (float) (1 / Math.sqrt(Math.max(square, Float.MIN_NORMAL))));
+      }
+      return merits;
+    };
+  }
+
+  /** For one thread. It gives null for a row whose embedding has no point. */
+  Function<InternalRow, float[]> points(JoinSide side, Kernels kernels) {
+    Space space = new Space(origin, scale, geometry == Bound.Geometry.ANGLE);
+    return StoredEmbeddings.reading(side, () -> space.converter(kernels)::point);
   }
 
   private Function<List<UnsafeRow>, int[][]> locator(
-      JoinSide side, boolean byProduct, int count, Kernels kernels) {
-    Space space = new Space(origin, scale, geometry == Bound.Geometry.ANGLE);
-    Function<InternalRow, float[]> toPoint =
-        StoredEmbeddings.reading(side, () -> space.converter(kernels)::point);
+      JoinSide side, Kernels kernels, Function<List<float[]>, Iterator<int[]>> locate) {
+    Function<InternalRow, float[]> toPoint = points(side, kernels);
     Function<InternalRow, ArrayData> embeddings = side.embeddings();
-    CentroidFinder finder = new CentroidFinder(centroids, byProduct, kernels);
     return rows -> {
       List<float[]> points = rows.stream().map(toPoint).toList();
-      int[][] nearest = finder.nearest(points.stream().filter(Objects::nonNull).toList(), count);
+      Iterator<int[]> located = locate.apply(points.stream().filter(Objects::nonNull).toList());
       int[][] cells = new int[rows.size()][];
-      for (int at = 0, next = 0; at < cells.length; at++) {
+      for (int at = 0; at < cells.length; at++) {
         // An embedding without a point may still have a score, or an error to raise.
         boolean isNull =
             points.get(at) == null
                 && embeddings.apply(rows.get(at)) == null
                 && side.failure(rows.get(at)) == null;
-        cells[at] = isNull ? NO_CELLS : points.get(at) == null ? new int[] {0} : nearest[next++];
+        cells[at] = isNull ? NO_CELLS : points.get(at) == null ? new int[] {0} : located.next();
       }
       return cells;
     };

@@ -33,7 +33,7 @@ record JoinMetrics(
         SQLMetrics.createMetric(context, "principal axes"),
         SQLMetrics.createMetric(context, "bytes broadcast"),
         SQLMetrics.createMetric(context, "cells"),
-        SQLMetrics.createMetric(context, "cells probed by each row"),
+        SQLMetrics.createMetric(context, "cells probed by a row, on average"),
         SQLMetrics.createMetric(context, "measured recall, in thousandths"));
   }
 

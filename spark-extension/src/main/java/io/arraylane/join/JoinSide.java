@@ -41,7 +41,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  *
  * @param payload the columns that the join needs, bound to the child's output like the rest
  * @param keepsKeyless whether a row with a NULL key matters, though it has no pair
- * @param hasCells whether an approximate join has marked each row with its cells
+ * @param cells how many an approximate join has, and has marked each row with some of; else 0
  */
 record JoinSide(
     List<Expression> payload,
@@ -49,7 +49,7 @@ record JoinSide(
     List<Expression> keys,
     List<Expression> terms,
     boolean keepsKeyless,
-    boolean hasCells)
+    int cells)
     implements Serializable {
   static final int NUMBER = 0;
   private static final int EMBEDDING = 1;
@@ -73,7 +73,7 @@ record JoinSide(
         input.keys().stream().map(bind).toList(),
         input.terms().stream().map(bind).toList(),
         keepsKeyless,
-        false);
+        0);
   }
 
   int columns() {
@@ -86,11 +86,15 @@ record JoinSide(
 
   /** Whether a row meets only those of the same key or cell. */
   boolean isGrouped() {
-    return isKeyed() || hasCells;
+    return isKeyed() || hasCells();
   }
 
-  JoinSide withCells() {
-    return new JoinSide(payload, embedding, keys, terms, keepsKeyless, true);
+  boolean hasCells() {
+    return cells > 0;
+  }
+
+  JoinSide withCells(int count) {
+    return new JoinSide(payload, embedding, keys, terms, keepsKeyless, count);
   }
 
   /** Whether a payload is sure to take at most so many bytes. */
@@ -226,7 +230,7 @@ record JoinSide(
 
   /** Without cells, all rows are as if in one. */
   int[] marks(InternalRow row) {
-    return hasCells ? row.getArray(MARKS).toIntArray() : ONE_CELL;
+    return hasCells() ? row.getArray(MARKS).toIntArray() : ONE_CELL;
   }
 
   UnsafeRow payload(InternalRow row) {

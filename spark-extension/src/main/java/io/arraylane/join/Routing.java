@@ -1,6 +1,7 @@
 package io.arraylane.join;
 
 import io.arraylane.cluster.CentroidFinder;
+import io.arraylane.cluster.Probing;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Shelf;
 import io.arraylane.kernel.Kernels;
@@ -20,9 +21,9 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
  * Sends rows to the regions of an approximate join, each marked with its cells there. A right row
  * goes to one region. A left row goes once to each in which it probes, however many cells that is.
  */
-record Routing(Broadcast<Cells> cells, int probes, int regions, Kernels kernels)
+record Routing(Broadcast<Cells> cells, Probing probing, int regions, Kernels kernels)
     implements Serializable {
-  private static final int MAX_DISTRICTS = 16;
+  private static final int MAX_DISTRICTS = 32;
   private static final int MAX_BUCKETS = 1024;
 
   /** The two sides, each with a bucket for each region. */
@@ -54,7 +55,7 @@ record Routing(Broadcast<Cells> cells, int probes, int regions, Kernels kernels)
               BiFunction<UnsafeRow, int[], UnsafeRow> mark = lefts.side().marker();
               return located(
                   input,
-                  cells.value().probes(lefts.side(), probes, kernels),
+                  cells.value().probes(lefts.side(), probing, kernels),
                   (row, probed) ->
                       Partitions.each(
                           marks(probed, inOnePass).iterator(), each -> mark.apply(row, each)));
@@ -94,26 +95,33 @@ record Routing(Broadcast<Cells> cells, int probes, int regions, Kernels kernels)
         region -> Arrays.stream(districtBytes, region * districts, (region + 1) * districts).sum());
     Shelf shelf = fine.joined(districts);
     return new Routed(
-        lefts.inCells(shelf.part(0, regions), copies, Arrays.copyOfRange(bytes, 0, regions)),
+        lefts.inCells(shelf.part(0, regions), count, copies, Arrays.copyOfRange(bytes, 0, regions)),
         rights.inCells(
-            shelf.part(regions, 2 * regions), 1, Arrays.copyOfRange(bytes, regions, 2 * regions)));
+            shelf.part(regions, 2 * regions),
+            count,
+            1,
+            Arrays.copyOfRange(bytes, regions, 2 * regions)));
   }
 
   /** The probed cells of each region, the nearest first, and then perhaps the row's own. */
   private List<int[]> marks(int[] probed, boolean withHome) {
     int count = cells.value().count();
-    int[] regionOf =
-        Arrays.stream(probed).map(cell -> Cells.region(cell, count, regions)).toArray();
     List<int[]> marks = new ArrayList<>();
-    Arrays.stream(regionOf)
-        .distinct()
-        .forEach(
-            region ->
-                marks.add(
-                    IntStream.range(0, probed.length)
-                        .filter(at -> regionOf[at] == region)
-                        .map(at -> probed[at])
-                        .toArray()));
+    int[] rest = probed.clone();
+    int[] chosen = new int[rest.length];
+    for (int left = rest.length; left > 0; ) {
+      int region = Cells.region(rest[0], count, regions);
+      int taken = 0;
+      for (int at = 0; at < left; at++) {
+        if (Cells.region(rest[at], count, regions) == region) {
+          chosen[taken++] = rest[at];
+        } else {
+          rest[at - taken] = rest[at];
+        }
+      }
+      left -= taken;
+      marks.add(Arrays.copyOf(chosen, taken));
+    }
     if (withHome) {
       marks.add(homeMark(probed[0]));
     }

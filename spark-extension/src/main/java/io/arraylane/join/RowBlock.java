@@ -115,6 +115,13 @@ final class RowBlock {
     return embedding == null ? 0 : embedding.numElements();
   }
 
+  /** How far along the order of the cells the first row lies, from 0 to 1. */
+  double place() {
+    return side.hasCells() && !groups.isEmpty()
+        ? (groups.keySet().iterator().next().cell() + 0.5) / side.cells()
+        : 0;
+  }
+
   long payloadBytes() {
     return payloadBytes;
   }

@@ -147,9 +147,13 @@ record StoredJoin(JoinSetup setup) {
         work.chunks(rows),
         chunk -> {
           isWhole[0] &= !rows.hasNext();
+          // The cells around the chunk come first. Their pairs set cutoffs that few others reach.
           return isWhole[0]
               ? List.of(Visit.among(chunk)).iterator()
-              : Visit.windows(work, chunk, right.open(rights.shelf()));
+              : Visit.windows(
+                  work,
+                  chunk,
+                  rights.shelf().open(right.from(), right.to(), chunk.block().place()));
         });
   }
 

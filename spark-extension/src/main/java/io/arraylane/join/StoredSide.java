@@ -171,10 +171,10 @@ record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloa
   }
 
   /** Its rows as a shelf of regions holds them: so many copies, in buckets of these sizes. */
-  Filled inCells(Shelf regions, double copies, long[] regionBytes) {
+  Filled inCells(Shelf regions, int cells, double copies, long[] regionBytes) {
     return new Filled(
         new StoredSide(
-            side.withCells(),
+            side.withCells(cells),
             regions,
             (long) ((double) rows * copies),
             (long) ((double) bytes * copies),
