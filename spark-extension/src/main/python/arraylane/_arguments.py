@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 from pyspark.sql import Column, DataFrame
@@ -25,6 +25,12 @@ def number(parameter: str, value: object) -> float:
     if not isinstance(value, Real) or isinstance(value, bool):
         raise wrong_type(parameter, "a number", value)
     return float(value)
+
+
+def integer(parameter: str, value: object) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool):
+        raise wrong_type(parameter, "an integer", value)
+    return int(value)
 
 
 def recall_arguments(recall: float | None) -> list[Column]:
@@ -51,8 +57,8 @@ def column_name(parameter: str, name: object, frame: DataFrame, side: str) -> st
 def vector_name(name: object, frame: DataFrame, side: str) -> str:
     found = column_name("vector", name, frame, side)
     kind = dict(frame.dtypes)[found]
-    if not kind.startswith("array<"):
-        raise TypeError(f"vector: {found!r} of {side} must be an array of numbers, but is {kind}")
+    if not kind.startswith(("array<", "binary")):
+        raise TypeError(f"vector: {found!r} of {side} must be an array or BINARY, but is {kind}")
     return found
 
 

@@ -7,7 +7,6 @@ import re
 from collections.abc import Sequence
 from functools import reduce
 from importlib.util import find_spec
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from pyspark.sql import Column, DataFrame, SparkSession, Window
@@ -25,7 +24,11 @@ _METRICS = {
     "l2": "array_distance",
     "inner_product": "array_inner_product",
     "l1": "array_l1_distance",
+    "hamming": "array_hamming_distance",
+    "jaccard": "array_jaccard_distance",
+    "maxsim": "array_maxsim",
 }
+_ON_BITS = ("hamming", "jaccard")
 _MAX_K = 100_000
 _QUERY_VECTOR = "query_vector"
 # Working columns, which the result does not have.
@@ -50,8 +53,9 @@ def nearest_join(
 
     :param left: a DataFrame, or a numpy matrix, whose row numbers become the column ``query``. To
         a Column in ``by``, the matrix's rows are ``query_vector``
-    :param by: ``"cosine"``, ``"l2"``, ``"inner_product"`` or ``"l1"``, with ``vector``; or a Column
-        that rises or falls with a distance or similarity of a vector from each side
+    :param by: ``"cosine"``, ``"l2"``, ``"inner_product"``, ``"l1"``, ``"hamming"``, ``"jaccard"``
+        or ``"maxsim"``, with ``vector``; or a Column that rises or falls with a distance or
+        similarity of a vector from each side
     :param how: ``"left"`` keeps the left rows that have no match
     :param on: names of columns that must be equal, and that the result has once; or a condition
     :param where: a condition, or its SQL, that a pair must pass before it is ranked
@@ -72,7 +76,7 @@ def nearest_join(
     vectors = _vector_names(by, vector)
     dropped = []
     if not isinstance(left, DataFrame):
-        left = _queries(left, right.sparkSession)
+        left = _queries(left, right.sparkSession, isinstance(by, str) and by in _ON_BITS)
         vectors = vectors and (_QUERY_VECTOR, vectors[1])
         dropped.append(_QUERY_VECTOR)
     conditions = [on] if isinstance(on, Column) else []
@@ -156,9 +160,7 @@ def _largest_is_nearest(joined: DataFrame) -> bool:
 
 
 def _count(k: int) -> int:
-    if not isinstance(k, Integral) or isinstance(k, bool):
-        raise wrong_type("k", "an integer", k)
-    if not 1 <= int(k) <= _MAX_K:
+    if not 1 <= arguments.integer("k", k) <= _MAX_K:
         raise ValueError(f"k must be from 1 to {_MAX_K}, but is {k}")
     return int(k)
 
@@ -212,7 +214,7 @@ def _mentions(expressions: list[Column | str], names: list[str]) -> bool:
     return any(re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", text) for name in names)
 
 
-def _queries(matrix: Any, spark: SparkSession) -> DataFrame:
+def _queries(matrix: Any, spark: SparkSession, as_bits: bool) -> DataFrame:
     if not type(matrix).__module__.startswith("numpy") or matrix.dtype.kind not in "fiu":
         raise wrong_type("left", "a Spark DataFrame or a numpy matrix of numbers", matrix)
     if matrix.ndim != 2 or matrix.shape[1] == 0:
@@ -220,6 +222,11 @@ def _queries(matrix: Any, spark: SparkSession) -> DataFrame:
             f"left must have a row for each query, but has the shape {matrix.shape}. "
             "For one query, pass vector[None]"
         )
+    if as_bits:
+        if matrix.itemsize != 1:
+            raise TypeError(f"left must be bytes, as from numpy.packbits, but is {matrix.dtype}")
+        strings = [(query, row.tobytes()) for query, row in enumerate(matrix)]
+        return spark.createDataFrame(strings, f"query BIGINT, {_QUERY_VECTOR} BINARY")
     # FLOAT holds every value of these types exactly.
     is_float = matrix.itemsize <= (4 if matrix.dtype.kind == "f" else 2)
     values = matrix.astype("float32" if is_float else "float64")

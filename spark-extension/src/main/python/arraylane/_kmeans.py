@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import operator
-
 from pyspark.sql import DataFrame
+
+from arraylane._arguments import integer, require_frame, vector_name
+from arraylane._session import require_functions
 
 
 def kmeans(
@@ -17,14 +18,19 @@ def kmeans(
 
     >>> centres = kmeans(items, "v", 100).cache()
     """
-    if not isinstance(vector, str):
-        raise TypeError(f"vector must be a column's name, but is {type(vector).__name__}")
+    require_frame("df", df)
+    require_functions()
+    if not isinstance(metric, str) or metric not in ("l2", "cosine"):
+        raise ValueError(f'metric must be "l2" or "cosine", but is {metric!r}')
+    for name, count in (("k", k), ("iterations", iterations)):
+        if integer(name, count) < 1:
+            raise ValueError(f"{name} must be at least 1, but is {count}")
     arguments = {
-        "vector": vector,
-        "k": operator.index(k),
+        "vector": vector_name(vector, df, "df"),
+        "k": int(k),
         "metric": metric,
-        "iterations": operator.index(iterations),
-        "seed": operator.index(seed),
+        "iterations": int(iterations),
+        "seed": integer("seed", seed),
     }
     query = "SELECT * FROM kmeans(TABLE({rows}), :vector, :k, :metric, :iterations, :seed)"
     return df.sparkSession.sql(query, arguments, rows=df)

@@ -6,14 +6,19 @@ import os
 import warnings
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
+from pyspark.errors import ParseException
 from pyspark.sql import Row, SparkSession
+from pyspark.sql import functions as F
 
-from arraylane.functions import arraylane_diagnose
+from arraylane._arguments import wrong_type
+from arraylane._grouped import extend_grouped_data
 
 _EXTENSION = "io.arraylane.ArraylaneExtensions"
 _EXTENSIONS = "spark.sql.extensions"
 _JARS = "spark.jars"
+_WITH_FUNCTIONS: WeakSet[SparkSession] = WeakSet()
 
 
 def jar_path() -> str:
@@ -26,6 +31,9 @@ def configure(builder: SparkSession.Builder) -> SparkSession.Builder:
 
     >>> spark = arraylane.configure(SparkSession.builder).getOrCreate()
     """
+    if not hasattr(builder, "_options"):
+        wanted = "SparkSession.builder, before the session starts (for one that runs, see register)"
+        raise wrong_type("builder", wanted, builder)
     options = builder._options
     options[_JARS] = _merged(options.get(_JARS), jar_path())
     options[_EXTENSIONS] = _merged(options.get(_EXTENSIONS), _EXTENSION)
@@ -36,7 +44,9 @@ def configure(builder: SparkSession.Builder) -> SparkSession.Builder:
     def get_or_create() -> SparkSession:
         if not _is_connect(options):
             _merge_with_launcher(options)
-        return start()
+        session = start()
+        extend_grouped_data()
+        return session
 
     builder.getOrCreate = get_or_create  # type: ignore[method-assign]
     return builder
@@ -48,28 +58,53 @@ def register(spark: SparkSession) -> None:
     There they check sizes but return plain lists. The type syntax, the batch operators and the
     Parquet reader need ``spark.sql.extensions``, which only a new session reads.
     """
+    _require_session(spark)
     if is_classic(spark):
         java_api(spark).register(spark._jsparkSession)
-    elif not spark.catalog.functionExists("array_distance"):
+    elif not _has_functions(spark):
         raise RuntimeError(f"The Connect server lacks Arraylane. Start it with: {_launch_line()}")
+    extend_grouped_data()
 
 
 def diagnose(spark: SparkSession) -> list[Row]:
     """The version and SIMD state of the driver, and of each executor that takes a small task.
 
     Each row has ``process``, ``version``, ``simd``, ``bits`` and, if SIMD is off, ``reason``.
+    ``extension`` is false in a session that lacks the type and the fast operators.
     """
-    register(spark)
+    _require_session(spark)
+    extension = _has_extension(spark)
+    if not extension:
+        # The caller's session stays as it is.
+        spark = spark.newSession() if is_classic(spark) else spark
+        register(spark)
     tasks = int(spark.conf.get("spark.sql.shuffle.partitions") or 1)
     if is_classic(spark):
         tasks = 8 * spark.sparkContext.defaultParallelism
     # Spark evaluates a projection of VALUES on the driver.
     places = [spark.sql("VALUES (1)"), spark.range(0, tasks, 1, tasks)]
     driver, executors = (
-        rows.select(arraylane_diagnose().alias("state")).select("state.*").collect()
+        rows.select(F.call_function("arraylane_diagnose").alias("state"))
+        .select("state.*", F.lit(extension).alias("extension"))
+        .collect()
         for rows in places
     )
     return driver + sorted(set(executors))
+
+
+def require_functions() -> None:
+    """Says what to do, where Spark would only call a function of ours unresolved."""
+    spark = SparkSession.getActiveSession()
+    if spark is None or spark in _WITH_FUNCTIONS:
+        return
+    if _has_functions(spark):
+        _WITH_FUNCTIONS.add(spark)
+        extend_grouped_data()
+        return
+    if is_classic(spark):
+        java_api(spark)
+    # The column may yet be meant for another session, or come before a call of register.
+    warnings.warn(f"The active session lacks Arraylane's functions. {_remedy()}", stacklevel=4)
 
 
 def is_classic(spark: SparkSession) -> bool:
@@ -79,8 +114,32 @@ def is_classic(spark: SparkSession) -> bool:
 def java_api(spark: SparkSession, name: str = "Arraylane") -> Any:
     jvm: Any = spark._jvm
     if not _has_jar(jvm):
-        raise RuntimeError(f"This Spark lacks the Arraylane jar. Start it with: {_launch_line()}")
+        raise RuntimeError(f"This Spark lacks the Arraylane jar. {_remedy()}")
     return getattr(jvm, f"io.arraylane.{name}")
+
+
+def _require_session(spark: object) -> None:
+    if not hasattr(type(spark), "createDataFrame"):
+        raise wrong_type("spark", "a SparkSession", spark)
+
+
+def _has_functions(spark: SparkSession) -> bool:
+    return spark.catalog.functionExists("arraylane_diagnose")
+
+
+def _has_extension(spark: SparkSession) -> bool:
+    try:
+        spark.sql("SELECT CAST(NULL AS FLOAT[1])")
+    except ParseException:
+        return False
+    return True
+
+
+def _remedy() -> str:
+    return (
+        "Make the session with arraylane.configure(SparkSession.builder).getOrCreate(), "
+        f"or start Spark with: {_launch_line()}"
+    )
 
 
 def _launch_line() -> str:

@@ -6,18 +6,24 @@ constant, and is sent as one literal.
 
 from __future__ import annotations
 
+import inspect
 import operator
 from collections.abc import Callable, Iterable
-from typing import SupportsFloat, SupportsIndex, Union
+from typing import Any, SupportsIndex, Union, cast
 
 from pyspark.sql import Column
 from pyspark.sql import functions as F
+from pyspark.sql.types import DataType
 from pyspark.sql.utils import is_remote
 
-from arraylane._arguments import recall_arguments
+from arraylane._arguments import integer, number, recall_arguments, wrong_type
+from arraylane._constants import constant
+from arraylane._session import require_functions
 
 ColumnOrName = Union[Column, str]  # noqa: UP007 (evaluated on Python 3.9)
-Vector = Union[ColumnOrName, Iterable[Union[SupportsFloat, None]]]  # noqa: UP007
+Vector = Union[ColumnOrName, Iterable[Any]]  # noqa: UP007
+
+_PACKINGS = ("float64", "float32", "float16", "bfloat16", "int8", "uint8")
 
 __all__ = [
     "approx_within",
@@ -26,17 +32,39 @@ __all__ = [
     "array_cross_product",
     "array_distance",
     "array_dot_product",
+    "array_from_bytes",
+    "array_hamming_distance",
     "array_inner_product",
+    "array_jaccard_distance",
     "array_l1_distance",
     "array_length",
+    "array_matmul",
+    "array_maxsim",
     "array_negative_dot_product",
     "array_negative_inner_product",
     "array_norm",
     "array_normalize",
+    "array_to_bits",
+    "array_to_bytes",
     "array_value",
     "arraylane_diagnose",
+    "keep_float",
+    "list_argmax",
+    "list_argmin",
+    "list_avg",
+    "list_cosine_distance",
+    "list_cosine_similarity",
+    "list_distance",
+    "list_dot_product",
     "list_extract",
+    "list_filter",
+    "list_inner_product",
+    "list_negative_dot_product",
+    "list_negative_inner_product",
+    "list_reduce",
+    "list_sum",
     "list_transform",
+    "lit",
     "nearest_by",
     "to_fixed_array",
 ]
@@ -44,43 +72,81 @@ __all__ = [
 
 def array_value(*cols: ColumnOrName) -> Column:
     """A fixed-size array of the columns."""
-    return F.call_function("array_value", *cols)
+    return _function("array_value", *map(_column, cols))
 
 
-def to_fixed_array(col: ColumnOrName, size: int, element_type: str | None = None) -> Column:
+def to_fixed_array(col: Vector, size: int, element_type: str | DataType | None = None) -> Column:
     """A list or text as an array of ``size``, with elements of a type such as ``"float"``.
 
     A row of another size is an error.
     """
+    if isinstance(element_type, DataType):
+        element_type = element_type.simpleString()
+    if element_type is not None and not isinstance(element_type, str):
+        raise wrong_type("element_type", 'a type such as "float" or FloatType()', element_type)
     types = [] if element_type is None else [F.lit(element_type)]
-    return F.call_function("to_fixed_array", col, _integer(size), *types)
+    return _function("to_fixed_array", _vector(col), _integer("size", size), *types)
 
 
 def array_length(col: ColumnOrName, dimension: ColumnOrName | int | None = None) -> Column:
     """The length of a list, or of one dimension of an array. Dimension 1 is the outermost."""
-    dimensions = [] if dimension is None else [_integer(dimension)]
-    return F.call_function("array_length", col, *dimensions)
+    dimensions = [] if dimension is None else [_integer("dimension", dimension)]
+    return _function("array_length", _vector(col), *dimensions)
 
 
 def list_extract(col: ColumnOrName, index: ColumnOrName | int) -> Column:
     """An element, counting from 1, or from the end if negative. NULL if there is none."""
-    return F.call_function("list_extract", col, _integer(index))
+    return _function("list_extract", _vector(col), _integer("index", index))
 
 
-def list_transform(
-    col: ColumnOrName, f: Callable[[Column], Column] | Callable[[Column, Column], Column]
-) -> Column:
+def list_transform(col: Vector, f: Callable[..., Column]) -> Column:
     """Applies ``f`` to each element and, if it takes two arguments, to its index from 0.
 
-    ``f`` runs once, here, to build an expression. It is not a UDF.
+    ``f`` runs once, here, to build an expression. It is not a UDF. FLOAT elements give FLOAT,
+    unless ``f`` casts to DOUBLE or uses a DOUBLE column.
 
     >>> df.select(list_transform("v", lambda x: x * df.weight))
     """
-    if is_remote():
-        from pyspark.sql.connect.functions import builtin as connect
+    if _parameters(f, "an element and perhaps its index", 1, 2) == 1:
+        return _with_lambda("list_transform", col, lambda x: keep_float(F.lit(f(x)), x))
+    return _with_lambda("list_transform", col, lambda x, i: keep_float(F.lit(f(x, i)), x))
 
-        return connect._invoke_higher_order_function("list_transform", [col], [f])
-    return F.builtin._invoke_higher_order_function("list_transform", [col], [f])
+
+def list_filter(col: Vector, f: Callable[..., Column]) -> Column:
+    """The elements for which ``f``, of an element and perhaps its index from 0, is true."""
+    _parameters(f, "an element and perhaps its index", 1, 2)
+    return _with_lambda("list_filter", col, f)
+
+
+def list_reduce(col: Vector, f: Callable[..., Column], initial: Any = None) -> Column:
+    """Folds from ``initial``, a Column or a constant, or else from the first element.
+
+    ``f`` takes the running value, an element and perhaps its index from 0.
+
+    >>> df.select(list_reduce("v", lambda total, x: total + x * x, 0.0))
+    """
+    _parameters(f, "the running value, an element and perhaps its index", 2, 3)
+    return _with_lambda("list_reduce", col, f, *([] if initial is None else [F.lit(initial)]))
+
+
+def list_sum(col: Vector) -> Column:
+    """The sum of the elements that are not NULL."""
+    return _call("list_sum", col)
+
+
+def list_avg(col: Vector) -> Column:
+    """The mean of the elements that are not NULL."""
+    return _call("list_avg", col)
+
+
+def list_argmin(col: Vector) -> Column:
+    """The index, from 0, of the first least element."""
+    return _call("list_argmin", col)
+
+
+def list_argmax(col: Vector) -> Column:
+    """The index, from 0, of the first greatest element."""
+    return _call("list_argmax", col)
 
 
 def array_inner_product(a: Vector, b: Vector) -> Column:
@@ -141,9 +207,95 @@ def array_normalize(col: Vector) -> Column:
     return _call("array_normalize", col)
 
 
+def array_matmul(matrix: Vector, col: Vector) -> Column:
+    """The inner product of the vector with each row of the matrix.
+
+    >>> df.select(array_matmul(projection, "v"))
+    """
+    return _function("array_matmul", _vector(matrix, dimensions=2), _vector(col))
+
+
+def array_maxsim(a: Vector, b: Vector) -> Column:
+    """The sum, over the vectors of a, of the greatest inner product with one of b."""
+    return _function("array_maxsim", _vector(a, dimensions=2), _vector(b, dimensions=2))
+
+
+def array_hamming_distance(a: Vector, b: Vector) -> Column:
+    """How many bits differ between two BINARY values, or two lists of bytes."""
+    return _function("array_hamming_distance", _bits(a), _bits(b))
+
+
+def array_jaccard_distance(a: Vector, b: Vector) -> Column:
+    """The share that differ, of the bits that are set in either."""
+    return _function("array_jaccard_distance", _bits(a), _bits(b))
+
+
+def array_to_bits(col: Vector) -> Column:
+    """BINARY with a bit for each element above 0, in the order of ``numpy.packbits``."""
+    return _call("array_to_bits", col)
+
+
+def array_to_bytes(col: Vector, dtype: Any) -> Column:
+    """The elements as little-endian BINARY, in a type such as ``"float16"``."""
+    return _function("array_to_bytes", _vector(col), _packing(dtype))
+
+
+def array_from_bytes(col: ColumnOrName | bytes, dtype: Any) -> Column:
+    """The numbers that little-endian BINARY holds, in a type such as ``"float16"``."""
+    return _function("array_from_bytes", _bits(col), _packing(dtype))
+
+
+def list_distance(a: Vector, b: Vector) -> Column:
+    """The same as :func:`array_distance`."""
+    return _call("list_distance", a, b)
+
+
+def list_inner_product(a: Vector, b: Vector) -> Column:
+    """The same as :func:`array_inner_product`."""
+    return _call("list_inner_product", a, b)
+
+
+def list_dot_product(a: Vector, b: Vector) -> Column:
+    """The same as :func:`array_dot_product`."""
+    return _call("list_dot_product", a, b)
+
+
+def list_negative_inner_product(a: Vector, b: Vector) -> Column:
+    """The same as :func:`array_negative_inner_product`."""
+    return _call("list_negative_inner_product", a, b)
+
+
+def list_negative_dot_product(a: Vector, b: Vector) -> Column:
+    """The same as :func:`array_negative_dot_product`."""
+    return _call("list_negative_dot_product", a, b)
+
+
+def list_cosine_similarity(a: Vector, b: Vector) -> Column:
+    """The same as :func:`array_cosine_similarity`."""
+    return _call("list_cosine_similarity", a, b)
+
+
+def list_cosine_distance(a: Vector, b: Vector) -> Column:
+    """The same as :func:`array_cosine_distance`."""
+    return _call("list_cosine_distance", a, b)
+
+
+def keep_float(value: ColumnOrName, like: ColumnOrName) -> Column:
+    """The value as FLOAT, if ``like`` is and only constants or functions made it DOUBLE."""
+    return _function("keep_float", _column(value), _column(like))
+
+
+def lit(value: Iterable[Any]) -> Column:
+    """A vector or a matrix, from numpy or from lists, as one constant.
+
+    >>> df.select(0.7 * df.v + 0.3 * lit(query))
+    """
+    return constant(value)
+
+
 def nearest_by(score: Column, k: int, recall: float | None = None) -> Column:
     """The join condition behind :func:`arraylane.nearest_join`. Add others with ``&``."""
-    return F.call_function("nearest_by", score, _integer(k), *recall_arguments(recall))
+    return _function("nearest_by", _column(score), _integer("k", k), *recall_arguments(recall))
 
 
 def approx_within(score: Column, bound: Column | float, recall: float | None = None) -> Column:
@@ -151,29 +303,74 @@ def approx_within(score: Column, bound: Column | float, recall: float | None = N
 
     As the condition of a join, it finds at least the share ``recall`` of the pairs.
     """
-    return F.call_function("approx_within", score, F.lit(bound), *recall_arguments(recall))
+    limit = bound if isinstance(bound, Column) else F.lit(number("bound", bound))
+    return _function("approx_within", _column(score), limit, *recall_arguments(recall))
 
 
 def arraylane_diagnose() -> Column:
     """The version and SIMD state of the process that evaluates it."""
-    return F.call_function("arraylane_diagnose")
+    return _function("arraylane_diagnose")
+
+
+def _function(name: str, *arguments: ColumnOrName) -> Column:
+    require_functions()
+    return F.call_function(name, *arguments)
 
 
 def _call(name: str, *vectors: Vector) -> Column:
-    return F.call_function(name, *map(_vector, vectors))
+    return _function(name, *map(_vector, vectors))
 
 
-def _vector(value: Vector) -> ColumnOrName:
+def _column(value: object) -> ColumnOrName:
+    if not isinstance(value, (Column, str)):
+        raise wrong_type("the argument", "a Column or a column's name", value)
+    return value
+
+
+def _vector(value: Vector, dimensions: int = 1) -> ColumnOrName:
+    return value if isinstance(value, (Column, str)) else constant(value, dimensions)
+
+
+def _bits(value: Vector) -> ColumnOrName:
     if isinstance(value, (Column, str)):
         return value
-    if getattr(value, "ndim", 1) != 1:
-        shape = getattr(value, "shape", None)
-        raise ValueError(f"A vector has one dimension, but this one has the shape {shape}")
-    # PySpark would send an expression for each element. Python's text of a float is exact.
-    numbers = [None if each is None else float(each) for each in value]
-    element_type = "float" if str(getattr(value, "dtype", "")) == "float32" else "double"
-    return to_fixed_array(F.lit(str(numbers)), len(numbers), element_type)
+    try:
+        if isinstance(value, (bytes, bytearray)):
+            return F.lit(bytes(value))
+        numbers = [operator.index(each) for each in cast("Iterable[SupportsIndex]", value)]
+    except TypeError:
+        raise wrong_type("bits", "a column, bytes, or integers that are bytes", value) from None
+    if not all(-128 <= each <= 255 for each in numbers):
+        raise ValueError("bits must be bytes, from -128 to 255, as numpy.packbits gives them")
+    return F.lit(bytes(each & 0xFF for each in numbers))
 
 
-def _integer(value: ColumnOrName | SupportsIndex) -> ColumnOrName:
-    return value if isinstance(value, (Column, str)) else F.lit(operator.index(value))
+def _packing(dtype: Any) -> Column:
+    """numpy's own types are taken by their names."""
+    name = getattr(dtype, "__name__", str(dtype)).lower()
+    if name not in _PACKINGS:
+        raise ValueError(f"dtype must be one of {', '.join(_PACKINGS)}, but is {dtype!r}")
+    return F.lit(name)
+
+
+def _integer(parameter: str, value: ColumnOrName | int) -> ColumnOrName:
+    return value if isinstance(value, (Column, str)) else F.lit(integer(parameter, value))
+
+
+def _parameters(f: object, meaning: str, *counts: int) -> int:
+    if isinstance(f, Column) or not callable(f):
+        raise wrong_type("f", f"a function of {meaning}", f)
+    count = len(inspect.signature(f).parameters)
+    if count not in counts:
+        raise ValueError(f"f must take {meaning}, but takes {count} arguments")
+    return count
+
+
+def _with_lambda(name: str, col: Vector, f: Callable[..., Column], *after: Column) -> Column:
+    """PySpark has no public way to make a lambda for a function of another library."""
+    if is_remote():
+        from pyspark.sql.connect.column import Column as RemoteColumn
+        from pyspark.sql.connect.functions import builtin as connect
+
+        return _function(name, _vector(col), RemoteColumn(connect._create_lambda(f)), *after)
+    return _function(name, _vector(col), Column(F.builtin._create_lambda(f)), *after)

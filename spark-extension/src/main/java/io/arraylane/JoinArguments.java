@@ -14,6 +14,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
@@ -56,9 +57,8 @@ final class JoinArguments {
     String found = columnName("vector", name, rows);
     DataType type = rows.schema().apply(found).dataType();
     require(
-        type instanceof ArrayType,
-        "vector: '%s' must be an array of numbers, but is %s"
-            .formatted(found, type.simpleString()));
+        type instanceof ArrayType || type instanceof BinaryType,
+        "vector: '%s' must be an array or BINARY, but is %s".formatted(found, type.simpleString()));
     return found;
   }
 

@@ -40,10 +40,20 @@ public final class Nearest {
   private static final Map<String, String> METRICS =
       new TreeMap<>(
           Map.of(
-              "cosine", "array_cosine_similarity",
-              "l2", "array_distance",
-              "inner_product", "array_inner_product",
-              "l1", "array_l1_distance"));
+              "cosine",
+              "array_cosine_similarity",
+              "l2",
+              "array_distance",
+              "inner_product",
+              "array_inner_product",
+              "l1",
+              "array_l1_distance",
+              "hamming",
+              "array_hamming_distance",
+              "jaccard",
+              "array_jaccard_distance",
+              "maxsim",
+              "array_maxsim"));
   private static final String QUERY_VECTOR = "query_vector";
   // Working columns, which the result does not have.
   private static final String HASH = "__nearest_hash";

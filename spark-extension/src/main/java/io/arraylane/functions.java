@@ -2,12 +2,14 @@ package io.arraylane;
 
 import static org.apache.spark.sql.functions.call_function;
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.map_zip_with;
 import static org.apache.spark.sql.functions.transform;
 
 import io.arraylane.interop.Columns;
 import org.apache.spark.sql.Column;
 import scala.Function1;
 import scala.Function2;
+import scala.Function3;
 
 /** A method for each SQL function. Pass a query vector as {@code lit(new float[] {…})}. */
 @SuppressWarnings("IdentifierName") // As Spark names its own.
@@ -52,6 +54,62 @@ public final class functions {
   /** Applies a lambda to each element and its index from 0. */
   public static Column list_transform(Column list, Function2<Column, Column, Column> body) {
     return call_function("list_transform", list, Columns.lambdaOf(transform(list, body)));
+  }
+
+  /** The elements for which the lambda is true. */
+  public static Column list_filter(Column list, Function1<Column, Column> body) {
+    return call_function("list_filter", list, Columns.lambdaOf(transform(list, body)));
+  }
+
+  /** The elements for which the lambda, of an element and its index from 0, is true. */
+  public static Column list_filter(Column list, Function2<Column, Column, Column> body) {
+    return call_function("list_filter", list, Columns.lambdaOf(transform(list, body)));
+  }
+
+  /** Folds from the first element, with a lambda of the running value and an element. */
+  public static Column list_reduce(Column list, Function2<Column, Column, Column> body) {
+    return call_function("list_reduce", list, Columns.lambdaOf(transform(list, body)));
+  }
+
+  /** The same, from an initial value. */
+  public static Column list_reduce(
+      Column list, Function2<Column, Column, Column> body, Column initial) {
+    return call_function("list_reduce", list, Columns.lambdaOf(transform(list, body)), initial);
+  }
+
+  /**
+   * Folds from the first element, with a lambda of the running value, an element and its index from
+   * 0.
+   */
+  public static Column list_reduce(Column list, Function3<Column, Column, Column, Column> body) {
+    return call_function("list_reduce", list, Columns.lambdaOf(map_zip_with(list, list, body)));
+  }
+
+  /** The same, from an initial value. */
+  public static Column list_reduce(
+      Column list, Function3<Column, Column, Column, Column> body, Column initial) {
+    return call_function(
+        "list_reduce", list, Columns.lambdaOf(map_zip_with(list, list, body)), initial);
+  }
+
+  /** The sum of the elements that are not NULL. */
+  public static Column list_sum(Column list) {
+    return call_function("list_sum", list);
+  }
+
+  /** The mean of the elements that are not NULL. */
+  public static Column list_avg(Column list) {
+    return call_function("list_avg", list);
+  }
+
+  /** The index, from 0, of the first least element. */
+  public static Column list_argmin(Column list) {
+    return call_function("list_argmin", list);
+  }
+
+  /** The index, from 0, of the first greatest element. */
+  public static Column list_argmax(Column list) {
+    return call_function("list_argmax", list);
   }
 
   /** The sum of the products of the elements. */
@@ -107,6 +165,83 @@ public final class functions {
   /** The vector scaled to length 1, or NULL if it is zero. */
   public static Column array_normalize(Column vector) {
     return call_function("array_normalize", vector);
+  }
+
+  /** The inner product of the vector with each row of the matrix. */
+  public static Column array_matmul(Column matrix, Column vector) {
+    return call_function("array_matmul", matrix, vector);
+  }
+
+  /** The sum, over the vectors of a, of the greatest inner product with one of b. */
+  public static Column array_maxsim(Column a, Column b) {
+    return call_function("array_maxsim", a, b);
+  }
+
+  /** How many bits differ between two BINARY values, or two lists of bytes. */
+  public static Column array_hamming_distance(Column a, Column b) {
+    return call_function("array_hamming_distance", a, b);
+  }
+
+  /** The share that differ, of the bits that are set in either. */
+  public static Column array_jaccard_distance(Column a, Column b) {
+    return call_function("array_jaccard_distance", a, b);
+  }
+
+  /** BINARY with a bit for each element above 0, the first being the highest. */
+  public static Column array_to_bits(Column vector) {
+    return call_function("array_to_bits", vector);
+  }
+
+  /** The elements as little-endian BINARY, in a type such as {@code float16}. */
+  public static Column array_to_bytes(Column vector, String type) {
+    return call_function("array_to_bytes", vector, lit(type));
+  }
+
+  /** The numbers that little-endian BINARY holds, in a type such as {@code float16}. */
+  public static Column array_from_bytes(Column bytes, String type) {
+    return call_function("array_from_bytes", bytes, lit(type));
+  }
+
+  /** The same as {@link #array_distance}. */
+  public static Column list_distance(Column a, Column b) {
+    return call_function("list_distance", a, b);
+  }
+
+  /** The same as {@link #array_inner_product}. */
+  public static Column list_inner_product(Column a, Column b) {
+    return call_function("list_inner_product", a, b);
+  }
+
+  /** The same as {@link #array_dot_product}. */
+  public static Column list_dot_product(Column a, Column b) {
+    return call_function("list_dot_product", a, b);
+  }
+
+  /** The same as {@link #array_negative_inner_product}. */
+  public static Column list_negative_inner_product(Column a, Column b) {
+    return call_function("list_negative_inner_product", a, b);
+  }
+
+  /** The same as {@link #array_negative_dot_product}. */
+  public static Column list_negative_dot_product(Column a, Column b) {
+    return call_function("list_negative_dot_product", a, b);
+  }
+
+  /** The same as {@link #array_cosine_similarity}. */
+  public static Column list_cosine_similarity(Column a, Column b) {
+    return call_function("list_cosine_similarity", a, b);
+  }
+
+  /** The same as {@link #array_cosine_distance}. */
+  public static Column list_cosine_distance(Column a, Column b) {
+    return call_function("list_cosine_distance", a, b);
+  }
+
+  /**
+   * The value as FLOAT, if {@code like} is FLOAT and only constants or functions made it DOUBLE.
+   */
+  public static Column keep_float(Column value, Column like) {
+    return call_function("keep_float", value, like);
   }
 
   /**

@@ -50,6 +50,7 @@ class ArchitectureTest {
           "training",
           "join",
           "clustering",
+          "aggregate",
           "planning");
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()

@@ -3,11 +3,11 @@ package io.arraylane;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.holdenkarau.spark.testing.JavaDataFrameSuiteBase;
-import io.arraylane.batch.ValueCopier;
 import io.arraylane.config.Settings;
 import io.arraylane.eval.Workspace;
 import io.arraylane.function.FunctionCatalogue;
 import io.arraylane.function.FunctionDefinition;
+import io.arraylane.function.ValueCopier;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.lowering.BatchProgram;
 import io.arraylane.testing.Plans;
@@ -118,7 +118,9 @@ class ColumnKindsTest {
         program
             .start(new Workspace(new Scratch(), () -> {}))
             .evaluate(new ColumnarBatch(new ColumnVector[] {column}, 3), Selection.range(0, 3));
-    return IntStream.range(0, 3).mapToObj(row -> ValueCopier.toSpark(result, row)).toList();
+    return IntStream.range(0, 3)
+        .mapToObj(row -> ValueCopier.toSpark(result, row, DataTypes.FloatType))
+        .toList();
   }
 
   private Dataset<Row> nullable(Dataset<Row> rows) {

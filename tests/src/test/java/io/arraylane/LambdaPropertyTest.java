@@ -1,10 +1,11 @@
 package io.arraylane;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.arraylane.batch.ValueCopier;
 import io.arraylane.config.Settings;
 import io.arraylane.eval.Workspace;
+import io.arraylane.function.ValueCopier;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.lowering.BatchProgram;
@@ -17,6 +18,7 @@ import io.arraylane.vector.Selection;
 import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueVector;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -132,7 +134,8 @@ class LambdaPropertyTest {
             .as("%s fails on %d", sql, row)
             .isEqualTo(expected.condition() != null);
         if (expected.condition() == null) {
-          assertThat(outcome(ours.dataType(), () -> ValueCopier.toSpark(results, at)))
+          assertThat(
+                  outcome(ours.dataType(), () -> ValueCopier.toSpark(results, at, ours.dataType())))
               .as("%s by batch on %d", sql, row)
               .isEqualTo(expected);
         } else {
@@ -159,7 +162,8 @@ class LambdaPropertyTest {
         table.sparkSession().conf().set(Settings.COLUMNAR, columnar);
         Dataset<Row> query = table.selectExpr(columnar && i % 2 == 0 ? sparks : sql);
         assertThat(outcome(query)).as(sql).isEqualTo(expected);
-        if (!(columnar && i % 2 == 0)) {
+        // The optimizer itself may raise the error of a constant.
+        if (!(columnar && i % 2 == 0) && catchThrowable(() -> Plans.text(query)) == null) {
           assertThat(Plans.text(query))
               .as(sql)
               .contains(columnar ? "ArraylaneProject" : "vectorized(")
@@ -209,6 +213,27 @@ class LambdaPropertyTest {
     return lambda(pick(TYPES), 3, Map.of());
   }
 
+  /** Outside any lambda, a fold's lanes are the table's rows. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "aggregate(zip_with(l_FLOAT, l_FLOAT, (x, y) -> x * y), 0D, (s, x) -> s + x)",
+        "aggregate(l_FLOAT, c_FLOAT, (s, x) -> x + s, s -> s * 2F)",
+        "aggregate(l_TINYINT, 0L, (s, x) -> s * 3 % 1000 + coalesce(x, c_TINYINT))",
+        "aggregate(l_FLOAT, array(0F), (s, x) -> array(x, s[0]))",
+        "filter(l_INT, x -> x > c_INT)",
+        "exists(l_DOUBLE, x -> x > 1)",
+        "forall(slice(l_SMALLINT, -2, 5), x -> x < 3)"
+      })
+  void sparksOtherFunctionsRunInBatches(String sql) {
+    String path = TestSpark.newPath().toString();
+    table(session(true, true)).coalesce(1).write().parquet(path);
+    Dataset<Row> query = session(true, true).read().parquet(path).selectExpr(sql);
+    assertThat(TestSpark.lines(query))
+        .isEqualTo(TestSpark.lines(session(false, true).read().parquet(path).selectExpr(sql)));
+    assertThat(Plans.names(query)).contains("ArraylaneProject").doesNotContain("Project");
+  }
+
   private String lambda(String result, int depth, Map<String, String> outer) {
     String type = pick(TYPES);
     int id = variables++;
@@ -245,7 +270,11 @@ class LambdaPropertyTest {
                 "try_cast(@N AS " + type + ")",
                 "l_" + type + "[@I]",
                 "get(l_" + type + ", @I)",
-                "element_at(l_" + type + ", @I % 200)"));
+                "element_at(l_" + type + ", @I % 200)",
+                "get(filter(@L, @F), 1)",
+                "get(slice(@L, @I % 4, @I % 200), 1)",
+                "aggregate(@L, @T, @A)",
+                "reduce(@L, @T, @A, last -> last IS NULL)"));
     if (type.equals("BOOLEAN")) {
       forms.addAll(
           List.of(
@@ -262,6 +291,8 @@ class LambdaPropertyTest {
               "@N IS NULL",
               "@N IS NOT NULL",
               "isnan(@D)",
+              "exists(@L, @E)",
+              "forall(@L, @E)",
               "@N IN (@N, @N)"));
     } else {
       forms.addAll(
@@ -294,7 +325,16 @@ class LambdaPropertyTest {
               "sin(@D)",
               "signum(@D)"));
       forms.addAll(
-          List.of("array_max(@L)", "array_min(@L)", "size(@L)", "array_norm(array(@T, @T))"));
+          List.of(
+              "aggregate(@L, @T, (sum, e) -> sum + e)",
+              "aggregate(l_FLOAT, @D, (sum, e) -> e / @D + sum)",
+              "aggregate(zip_with(l_FLOAT, l_%s, (p, q) -> p / q), @D, (sum, e) -> sum + e)"
+                  .formatted(type),
+              "aggregate(l_%s, @D, (sum, e) -> sum + @D / e)".formatted(type),
+              "array_max(@L)",
+              "array_min(@L)",
+              "size(@L)",
+              "array_norm(array(@T, @T))"));
     }
     String form =
         Pattern.compile("@(.)")
@@ -304,6 +344,9 @@ class LambdaPropertyTest {
                     switch (slot.group(1)) {
                       case "L" ->
                           lambda(type, Math.min(depth - 1, scope.size() > 2 ? 0 : 1), scope);
+                      case "E" -> inner("BOOLEAN", depth, scope, type);
+                      case "F" -> inner("BOOLEAN", depth, scope, type, "INT");
+                      case "A" -> inner(type, depth, scope, type, type);
                       default ->
                           body(
                               Map.of(
@@ -322,6 +365,18 @@ class LambdaPropertyTest {
                               scope);
                     });
     return "CAST((%s) AS %s)".formatted(form, type);
+  }
+
+  /** A lambda of Spark's other functions, whose body is sure to use its parameters. */
+  private String inner(String result, int depth, Map<String, String> outer, String... parameters) {
+    Map<String, String> scope = new LinkedHashMap<>();
+    Arrays.stream(parameters).forEach(type -> scope.put("y" + variables++, type));
+    String names = String.join(", ", scope.keySet());
+    if (random.nextBoolean()) {
+      scope.putAll(outer);
+    }
+    return (parameters.length == 1 ? "%s -> %s" : "(%s) -> %s")
+        .formatted(names, body(result, Math.min(depth - 1, 1), scope));
   }
 
   private <T> T pick(List<T> choices) {

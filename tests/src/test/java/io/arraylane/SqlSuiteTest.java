@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
-/** Runs the SQL scripts and the manual's {@code sql} blocks. {@code -Dsql=PART} picks by name. */
+/** Runs the SQL scripts and the manual's {@code sql} blocks. {@code -Dsql=REGEX} picks by name. */
 class SqlSuiteTest {
   private static final Pattern SQL_BLOCK = Pattern.compile("(?ms)^```sql\n(.*?)^```");
 
@@ -43,7 +43,9 @@ class SqlSuiteTest {
     for (String root : roots) {
       try (Stream<Path> walk = Files.walk(Path.of(root))) {
         walk.filter(file -> file.toString().matches(".*\\.(sql|md)"))
-            .filter(file -> file.toString().contains(System.getProperty("sql", "")))
+            .filter(
+                file ->
+                    Pattern.compile(System.getProperty("sql", "")).matcher(file.toString()).find())
             .sorted()
             .forEach(files::add);
       }

@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NullType;
-import org.apache.spark.sql.types.NumericType;
 
 /** The arguments of a call that is being bound, with checks whose errors name the function. */
 public final class Arguments extends AbstractList<Expression> {
@@ -50,12 +50,21 @@ public final class Arguments extends AbstractList<Expression> {
 
   /** A list or an array of numbers, or NULL. */
   public Expression embedding(int position) {
+    return require(position, Numbers.areAt(1, get(position).dataType()), "an array of numbers");
+  }
+
+  /** A list of lists of numbers, or NULL. */
+  public Expression matrix(int position) {
+    return require(
+        position, Numbers.areAt(2, get(position).dataType()), "an array of arrays of numbers");
+  }
+
+  /** BINARY, or NULL, which is given that type. */
+  public Expression binary(int position) {
     DataType type = get(position).dataType();
-    boolean holdsNumbers =
-        type instanceof ArrayType list
-            && (list.elementType() instanceof NumericType
-                || list.elementType() instanceof NullType);
-    return require(position, holdsNumbers || type instanceof NullType, "an array of numbers");
+    return type instanceof NullType
+        ? Casts.of(get(position), DataTypes.BinaryType)
+        : require(position, type instanceof BinaryType, "BINARY");
   }
 
   /** An integer of any width, or NULL. */
@@ -78,7 +87,7 @@ public final class Arguments extends AbstractList<Expression> {
     return Errors.atAnalysis(name, message);
   }
 
-  private Expression require(int position, boolean fits, String expected) {
+  Expression require(int position, boolean fits, String expected) {
     if (!fits) {
       throw refusal(
           "argument %d must be %s, but is %s"

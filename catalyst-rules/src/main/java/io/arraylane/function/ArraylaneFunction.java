@@ -36,6 +36,11 @@ public interface ArraylaneFunction extends Serializable {
     return false;
   }
 
+  /** Whether the batch form takes in calls among the arguments, and so gains even for one row. */
+  default boolean absorbsArguments(Call call) {
+    return false;
+  }
+
   /** Which sizes of the arguments may stand in {@link #resultType}. */
   default SizeRule sizeRule() {
     return SizeRule.KEEPS_NONE;

@@ -1,6 +1,7 @@
 package io.arraylane.function;
 
 import io.arraylane.eval.BatchFunction;
+import io.arraylane.lambda.LambdaBody;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -22,8 +23,24 @@ public sealed interface BatchForm {
   record Kernel(Supplier<BatchFunction> function, List<BatchForm> arguments, boolean isConditional)
       implements BatchForm {}
 
-  /** The list of the lambda's values, for the elements of the lists taken side by side. */
-  record Transform(List<BatchForm> lists, LambdaFunction lambda) implements BatchForm {}
+  /**
+   * A function of a lambda. It takes the lists, what the lambda captures, and then the others.
+   *
+   * @param others evaluated, by row, only where the first list is not NULL
+   * @param needsManyRows whether it is slower than Spark for a batch of one
+   */
+  record Lambda(
+      List<BatchForm> lists,
+      LambdaFunction lambda,
+      List<BatchForm> others,
+      Maker maker,
+      boolean needsManyRows)
+      implements BatchForm {}
+
+  /** Makes the function of a {@link Lambda}, once its body has been lowered. */
+  interface Maker {
+    BatchFunction make(int captureCount, LambdaBody body);
+  }
 
   /** There is no batch form. EXPLAIN shows the reason. */
   record Missing(String reason) implements BatchForm {

@@ -95,12 +95,12 @@ public sealed class Call extends ExpressionNode permits LambdaCall {
 
   @Override
   public final String sql() {
-    return function.sql(this).orElseGet(super::sql);
+    return ShortText.of(function.sql(this).orElseGet(super::sql));
   }
 
   @Override
   public final String toString() {
-    return function.inPlans(this).orElseGet(super::toString);
+    return ShortText.of(function.inPlans(this).orElseGet(super::toString));
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.arraylane.function;
 
 import static io.arraylane.function.metric.EmbeddingCalculator.ANY_SIZE;
 
+import io.arraylane.function.metric.BitDistance;
 import io.arraylane.function.metric.EmbeddingBatchFunction;
 import io.arraylane.function.metric.EmbeddingCalculator;
 import io.arraylane.function.metric.EmbeddingOperation;
@@ -10,16 +11,17 @@ import io.arraylane.interop.Casts;
 import io.arraylane.interop.Errors;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.type.FixedArrayType;
+import io.arraylane.type.Primitives;
 import io.arraylane.vector.Primitive;
 import io.arraylane.vector.ValueType;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.IntegralType;
-import org.apache.spark.sql.types.NullType;
 
 /**
  * {@code array_distance(array(0, 0), array(3, 4))} is 5.0: a function of whole embeddings, whose
@@ -38,6 +40,51 @@ record EmbeddingFunction(EmbeddingOperation operation, Primitive precision, int 
    */
   static FunctionDefinition define(
       String name, EmbeddingOperation operation, String returns, String example, String result) {
+    return define(
+        name, operation, returns, example, result, arguments -> bind(operation, arguments));
+  }
+
+  /** For a distance between bits, which come as BINARY or as lists of bytes. */
+  static FunctionDefinition defineOnBits(
+      String name, BitDistance distance, String returns, String example, String result) {
+    return define(
+        name,
+        distance,
+        returns,
+        example,
+        result,
+        arguments ->
+            bind(
+                distance,
+                Primitive.DOUBLE,
+                arguments.name(),
+                List.of(BytesOf.argument(arguments, 0), BytesOf.argument(arguments, 1))));
+  }
+
+  /** For a score of two lists of embeddings. */
+  static FunctionDefinition defineOnMatrices(
+      String name, Metric metric, String returns, String example, String result) {
+    return define(
+        name,
+        metric,
+        returns,
+        example,
+        result,
+        arguments ->
+            bind(
+                metric,
+                Numbers.precision(arguments.matrix(0), arguments.matrix(1)),
+                arguments.name(),
+                List.of(RowsOf.argument(arguments, 0), RowsOf.argument(arguments, 1))));
+  }
+
+  private static FunctionDefinition define(
+      String name,
+      EmbeddingOperation operation,
+      String returns,
+      String example,
+      String result,
+      Function<Arguments, Expression> binder) {
     return new FunctionDefinition(
         name,
         operation.arity(),
@@ -45,32 +92,18 @@ record EmbeddingFunction(EmbeddingOperation operation, Primitive precision, int 
         "_FUNC_(%s) - Returns %s.".formatted(operation.arity() == 1 ? "x" : "a, b", returns),
         "SELECT _FUNC_(%s)".formatted(example),
         result,
-        arguments -> bind(operation, arguments));
+        binder);
   }
 
   private static Call bind(EmbeddingOperation operation, Arguments arguments) {
-    Expression left = arguments.embedding(0);
-    Expression right = arguments.embedding(arguments.size() - 1);
-    boolean inFloat = staysFloat(left, right) || staysFloat(right, left);
-    EmbeddingFunction anySize =
-        new EmbeddingFunction(operation, inFloat ? Primitive.FLOAT : Primitive.DOUBLE, ANY_SIZE);
-    return Call.of(arguments.name(), anySize, arguments).rebind();
+    Primitive precision =
+        Numbers.precision(arguments.embedding(0), arguments.embedding(arguments.size() - 1));
+    return bind(operation, precision, arguments.name(), arguments);
   }
 
-  /** A column of FLOAT is not widened for the sake of integers, nor of a constant of any type. */
-  private static boolean staysFloat(Expression embedding, Expression other) {
-    DataType theirs = elementType(other);
-    return elementType(embedding).equals(DataTypes.FloatType)
-        && (theirs.equals(DataTypes.FloatType)
-            || theirs instanceof IntegralType
-            || theirs instanceof NullType
-            || (other.foldable() && !embedding.foldable()));
-  }
-
-  /** NULL's own type for a bare NULL. */
-  static DataType elementType(Expression embedding) {
-    DataType type = embedding.dataType();
-    return type instanceof ArrayType list ? list.elementType() : type;
+  private static Call bind(
+      EmbeddingOperation operation, Primitive precision, String name, List<Expression> arguments) {
+    return Call.of(name, new EmbeddingFunction(operation, precision, ANY_SIZE), arguments).rebind();
   }
 
   @Override
@@ -94,13 +127,9 @@ record EmbeddingFunction(EmbeddingOperation operation, Primitive precision, int 
 
   @Override
   public DataType resultType(Call call) {
-    DataType number = precision == Primitive.FLOAT ? DataTypes.FloatType : DataTypes.DoubleType;
-    if (!operation.returnsVector()) {
-      return number;
-    }
-    return requiredSize == ANY_SIZE
-        ? new ArrayType(number, false)
-        : new FixedArrayType(number, requiredSize);
+    return operation.returnsVector()
+        ? Numbers.list(precision, Math.max(0, requiredSize), false)
+        : Primitives.sparkType(precision);
   }
 
   @Override
@@ -132,7 +161,7 @@ record EmbeddingFunction(EmbeddingOperation operation, Primitive precision, int 
 
   /** Batches hold no decimals, but a query that is typed as {@code array(0.1, 0.2)} does. */
   private static Expression withoutDecimals(Expression embedding) {
-    return elementType(embedding) instanceof DecimalType && embedding.foldable()
+    return Numbers.leaf(embedding.dataType()) instanceof DecimalType && embedding.foldable()
         ? Casts.of(embedding, new ArrayType(DataTypes.DoubleType, true))
         : embedding;
   }

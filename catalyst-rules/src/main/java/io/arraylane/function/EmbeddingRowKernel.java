@@ -29,7 +29,7 @@ final class EmbeddingRowKernel implements RowKernel {
 
     Argument(Expression source, EmbeddingSlot slot) {
       this.slot = slot;
-      reader = new ElementReader(EmbeddingFunction.elementType(source));
+      reader = new ElementReader(Numbers.leaf(source.dataType()));
       constant = source instanceof Literal || source instanceof ScalarSubquery;
     }
 
@@ -94,7 +94,7 @@ final class EmbeddingRowKernel implements RowKernel {
     }
     byte state = calculator.calculate();
     if (state == Validity.FAILED) {
-      throw function.wrongSize(call, calculator.slot(0).size(), calculator.slot(1).size());
+      throw function.wrongSize(call, calculator.size(0), calculator.size(1));
     }
     return state == Validity.VALID;
   }

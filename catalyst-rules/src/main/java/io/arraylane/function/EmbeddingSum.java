@@ -9,12 +9,12 @@ import io.arraylane.type.FixedArrayType;
 import io.arraylane.vector.Primitive;
 import java.io.Serializable;
 import java.util.Optional;
+import java.util.function.IntConsumer;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.NumericType;
 
@@ -27,6 +27,8 @@ public final class EmbeddingSum extends AggregateNode<EmbeddingTotal> {
 
   private final Form form;
   private transient ElementReader reader;
+  // Told the bytes of each new total. Null unless an operator of ours runs this copy.
+  private transient IntConsumer meter;
   private transient Totals kernel;
 
   private EmbeddingSum(Expression vector, Form form, Offsets offsets) {
@@ -53,7 +55,16 @@ public final class EmbeddingSum extends AggregateNode<EmbeddingTotal> {
 
   @Override
   protected AggregateNode<EmbeddingTotal> copy(Expression vector, Offsets offsets) {
-    return new EmbeddingSum(vector, form, offsets);
+    EmbeddingSum copy = new EmbeddingSum(vector, form, offsets);
+    copy.meter = meter;
+    return copy;
+  }
+
+  /** For one task: a copy that reports 0 for each new group, and then the bytes of its total. */
+  public EmbeddingSum metered(IntConsumer bytes) {
+    EmbeddingSum copy = (EmbeddingSum) makeCopy(new Object[] {child});
+    copy.meter = bytes;
+    return copy;
   }
 
   @Override
@@ -68,12 +79,14 @@ public final class EmbeddingSum extends AggregateNode<EmbeddingTotal> {
 
   @Override
   public DataType dataType() {
-    DataType number = precision() == Primitive.FLOAT ? DataTypes.FloatType : DataTypes.DoubleType;
-    return form.size() == 0 ? new ArrayType(number, true) : new FixedArrayType(number, form.size());
+    return Numbers.list(precision(), form.size(), true);
   }
 
   @Override
   public EmbeddingTotal createAggregationBuffer() {
+    if (meter != null) {
+      meter.accept(0);
+    }
     return new EmbeddingTotal();
   }
 
@@ -84,6 +97,9 @@ public final class EmbeddingSum extends AggregateNode<EmbeddingTotal> {
       requireDeclared(size);
       if (reader == null) {
         reader = new ElementReader(elementType());
+      }
+      if (meter != null && total.isEmpty()) {
+        meter.accept(size * Double.BYTES);
       }
       if (!total.add(reader.read(list), size, kernel())) {
         throw sizesDiffer(total.size(), size);

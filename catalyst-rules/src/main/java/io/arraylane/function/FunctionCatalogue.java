@@ -1,10 +1,12 @@
 package io.arraylane.function;
 
+import io.arraylane.function.metric.BitDistance;
 import io.arraylane.function.metric.Cosine;
 import io.arraylane.function.metric.CrossProduct;
 import io.arraylane.function.metric.EuclideanDistance;
 import io.arraylane.function.metric.InnerProduct;
 import io.arraylane.function.metric.ManhattanDistance;
+import io.arraylane.function.metric.MaxSim;
 import io.arraylane.function.metric.Norm;
 import io.arraylane.function.metric.Normalize;
 import java.util.List;
@@ -23,6 +25,17 @@ public final class FunctionCatalogue {
           ArrayLength.DEFINITION,
           ListExtract.DEFINITION,
           ListTransform.DEFINITION,
+          ListFilter.DEFINITION,
+          KeepFloat.DEFINITION,
+          ListReduce.DEFINITION,
+          ListSummary.SUM.definition(),
+          ListSummary.AVG.definition(),
+          ListSummary.ARGMIN.definition(),
+          ListSummary.ARGMAX.definition(),
+          Matmul.DEFINITION,
+          ByteCoding.TO_BITS,
+          ByteCoding.TO_BYTES,
+          ByteCoding.FROM_BYTES,
           NearestCondition.DEFINITION,
           Recall.APPROX_WITHIN,
           Diagnosis.DEFINITION,
@@ -62,6 +75,24 @@ public final class FunctionCatalogue {
               "1 minus the cosine similarity, or NULL if either vector is zero",
               "array(1, 0), array(3, 4)",
               "0.4"),
+          EmbeddingFunction.defineOnBits(
+              "array_hamming_distance",
+              BitDistance.HAMMING,
+              "how many bits differ between two BINARY values or lists of bytes",
+              "X'F0', X'3C'",
+              "4.0"),
+          EmbeddingFunction.defineOnBits(
+              "array_jaccard_distance",
+              BitDistance.JACCARD,
+              "the share that differ, of the bits set in either of two BINARY values or lists of bytes",
+              "X'F0', X'70'",
+              "0.25"),
+          EmbeddingFunction.defineOnMatrices(
+              "array_maxsim",
+              new MaxSim(),
+              "the sum, over the vectors of a, of the greatest inner product with a vector of b",
+              "array(array(1, 0), array(0, 1)), array(array(2, 3), array(4, 1))",
+              "7.0"),
           EmbeddingFunction.define(
               "array_cross_product",
               new CrossProduct(),
@@ -81,7 +112,14 @@ public final class FunctionCatalogue {
   private static final Map<String, String> ALIASES =
       Map.ofEntries(
           Map.entry("array_dot_product", "array_inner_product"),
-          Map.entry("array_negative_dot_product", "array_negative_inner_product"));
+          Map.entry("array_negative_dot_product", "array_negative_inner_product"),
+          Map.entry("list_distance", "array_distance"),
+          Map.entry("list_inner_product", "array_inner_product"),
+          Map.entry("list_dot_product", "array_inner_product"),
+          Map.entry("list_negative_inner_product", "array_negative_inner_product"),
+          Map.entry("list_negative_dot_product", "array_negative_inner_product"),
+          Map.entry("list_cosine_similarity", "array_cosine_similarity"),
+          Map.entry("list_cosine_distance", "array_cosine_distance"));
 
   private FunctionCatalogue() {}
 

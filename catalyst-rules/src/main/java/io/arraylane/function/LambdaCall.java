@@ -1,7 +1,9 @@
 package io.arraylane.function;
 
+import io.arraylane.interop.Casts;
 import io.arraylane.interop.HigherOrderNode;
 import io.arraylane.type.Sizes;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.TypeCheckResult;
@@ -9,6 +11,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.types.DataType;
 import scala.collection.immutable.Seq;
 
 /** A call with a lambda. Spark binds a lambda only under its {@code HigherOrderFunction} trait. */
@@ -52,7 +55,7 @@ public final class LambdaCall extends Call implements HigherOrderNode {
   @Override
   public boolean resolved() {
     if (resolved == null) {
-      resolved = HigherOrderNode.super.resolved();
+      resolved = HigherOrderNode.super.resolved() && withLambda.coerced(this).isEmpty();
     }
     return resolved;
   }
@@ -101,5 +104,20 @@ public final class LambdaCall extends Call implements HigherOrderNode {
   @Override
   public ExprCode doGenCode(CodegenContext context, ExprCode result) {
     return HigherOrderNode.super.doGenCode(context, result);
+  }
+
+  /** One step nearer to the types that the function needs. */
+  public Call coerced() {
+    return HigherOrderNode.super.resolved() ? withLambda.coerced(this).orElse(this) : this;
+  }
+
+  /** The same call, with the lambda's body cast. */
+  Call withBodyAs(DataType type) {
+    List<Expression> arguments = new ArrayList<>(childList());
+    arguments.set(
+        lambdaPosition(),
+        new LambdaFunction(
+            Casts.of(lambda().function(), type), lambda().arguments(), lambda().hidden()));
+    return Call.of(prettyName(), withLambda, arguments);
   }
 }

@@ -1,18 +1,24 @@
 package io.arraylane.function;
 
+import io.arraylane.interop.Casts;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 
 /** Builds and compares lambdas. Spark may copy a variable, so only its id identifies it. */
 public final class Lambdas {
@@ -32,6 +38,34 @@ public final class Lambdas {
             NamedExpression.newExprId(),
             new AtomicReference<>());
     return new LambdaFunction(body.apply(element), Scala.seqOf(element), false);
+  }
+
+  /**
+   * The lambda with its first so many variables of another type, for the analyzer to coerce anew.
+   */
+  static LambdaFunction retyped(LambdaFunction lambda, int count, DataType type) {
+    Set<ExprId> changed =
+        variables(lambda).stream()
+            .limit(count)
+            .map(NamedLambdaVariable::exprId)
+            .collect(Collectors.toSet());
+    Predicate<Expression> isChanged =
+        node -> node instanceof NamedLambdaVariable each && changed.contains(each.exprId());
+    return (LambdaFunction)
+        Trees.up(
+            lambda,
+            node -> {
+              if (node instanceof NamedLambdaVariable each && isChanged.test(each)) {
+                return new NamedLambdaVariable(
+                    each.name(), type, true, each.exprId(), each.value());
+              }
+              // It suited the narrower type, and might now lose digits.
+              return node instanceof Cast cast
+                      && !Casts.isExplicit(cast)
+                      && Trees.any(cast, isChanged)
+                  ? cast.child()
+                  : node;
+            });
   }
 
   /** Equal for expressions that differ only in the names of their lambdas' variables. */

@@ -7,12 +7,10 @@ import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueType;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 
 /**
  * {@code list_transform(array(1, 2), x -> x * 10)} is [10, 20]. The row kernel serves only the
@@ -43,11 +41,7 @@ record ListTransform(int size) implements FunctionWithLambda {
 
   @Override
   public List<Parameter> parameters(Call call, int written) {
-    ArrayType list = (ArrayType) call.child(0).dataType();
-    Parameter element = new Parameter(list.elementType(), list.containsNull());
-    return written == 2
-        ? List.of(element, new Parameter(DataTypes.IntegerType, false))
-        : List.of(element);
+    return FunctionWithLambda.elementAndIndex(call, written);
   }
 
   @Override
@@ -73,10 +67,7 @@ record ListTransform(int size) implements FunctionWithLambda {
       RowLambda lambda = (RowLambda) arguments[1];
       Object[] results = new Object[list.numElements()];
       for (int i = 0; i < results.length; i++) {
-        lambda.set(0, list, i);
-        if (lambda.parameters().size() == 2) {
-          lambda.set(1, i);
-        }
+        lambda.setElement(0, list, i);
         results[i] = lambda.evaluate();
       }
       return new GenericArrayData(results);
@@ -86,6 +77,6 @@ record ListTransform(int size) implements FunctionWithLambda {
   @Override
   public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
     BatchForm list = SizeCheck.requireSize(call.child(0), size, Validity.FAILED);
-    return new BatchForm.Transform(List.of(list), (LambdaFunction) call.child(1));
+    return LambdaForms.transform(List.of(list), call.child(1));
   }
 }

@@ -17,6 +17,8 @@ import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 import scala.Tuple2;
 import scala.reflect.ClassTag;
 
@@ -32,6 +34,14 @@ public final class Partitions {
   /** Unlike {@code mapPartitions}, this does not serialise the work once more just to check it. */
   public static <I, O> RDD<O> map(RDD<I> input, Class<O> output, Work<I, O> work) {
     return input.mapPartitionsWithEvaluator(new Factory<>(work), ClassTag.apply(output));
+  }
+
+  /** Each row lasts until the next, and its lists stay where they are. */
+  public static RDD<InternalRow> rowsOf(RDD<ColumnarBatch> batches) {
+    return map(
+        batches,
+        InternalRow.class,
+        (partition, input) -> flatten(input, ColumnarBatch::rowIterator));
   }
 
   /** Whether a retried task gets the same rows, but perhaps in another order. */

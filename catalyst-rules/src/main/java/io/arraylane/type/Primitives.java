@@ -5,6 +5,7 @@ import io.arraylane.vector.ValueType;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
@@ -26,10 +27,31 @@ public final class Primitives {
     return Optional.ofNullable(BY_TYPE.get(type));
   }
 
-  /** The core's type for a primitive, or for lists of one at any depth. */
+  /**
+   * The core's type for a primitive, for lists of one at any depth, and for BINARY: a list of
+   * bytes.
+   */
   public static Optional<ValueType> valueType(DataType type) {
+    return type instanceof BinaryType
+        ? Optional.of(new ValueType(Primitive.BYTE, 1))
+        : ofLists(type);
+  }
+
+  /** Whether the type is a list of primitives. */
+  public static boolean isFlatList(DataType type) {
+    return type instanceof ArrayType list && of(list.elementType()).isPresent();
+  }
+
+  public static DataType sparkType(Primitive primitive) {
+    return BY_TYPE.keySet().stream()
+        .filter(type -> BY_TYPE.get(type) == primitive)
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static Optional<ValueType> ofLists(DataType type) {
     return type instanceof ArrayType list
-        ? valueType(list.elementType()).map(ValueType::list)
+        ? ofLists(list.elementType()).map(ValueType::list)
         : of(type).map(ValueType::of);
   }
 }

@@ -46,7 +46,14 @@ public final class FloatGeometry {
     }
   }
 
-  private static boolean isTrusted(double sum) {
+  /** Whether the nearest float is the value itself, or differs from it only by rounding. */
+  public static boolean isInRange(double value) {
+    float magnitude = Math.abs((float) value);
+    return !(magnitude < Float.MIN_NORMAL || magnitude > Float.MAX_VALUE) || (float) value == value;
+  }
+
+  /** Whether a sum of floats cannot have overflowed, or lost much to underflow. */
+  public static boolean isTrusted(double sum) {
     double magnitude = Math.abs(sum);
     return magnitude >= SMALLEST_TRUSTED && magnitude < Double.POSITIVE_INFINITY;
   }

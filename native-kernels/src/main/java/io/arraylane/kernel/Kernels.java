@@ -10,12 +10,20 @@ public enum Kernels {
   FASTEST;
 
   private record Suite(
-      Reductions reductions, Elementwise elementwise, Tiles tiles, Totals totals) {}
+      Reductions reductions,
+      Elementwise elementwise,
+      Tiles tiles,
+      Totals totals,
+      IntegerSums integers) {}
 
   private static final class Scalar {
     static final Suite SUITE =
         new Suite(
-            new ScalarReductions(), new ScalarElementwise(), new ScalarTiles(), new ScalarTotals());
+            new ScalarReductions(),
+            new ScalarElementwise(),
+            new ScalarTiles(),
+            new ScalarTotals(),
+            new ScalarIntegerSums());
   }
 
   // A class of its own, so that the vector module is not touched until it is asked for.
@@ -25,7 +33,8 @@ public enum Kernels {
             Simd.loadOr(Reductions.class, SCALAR.reductions()),
             Simd.loadOr(Elementwise.class, SCALAR.elementwise()),
             Simd.loadOr(Tiles.class, SCALAR.tiles()),
-            Simd.loadOr(Totals.class, SCALAR.totals()));
+            Simd.loadOr(Totals.class, SCALAR.totals()),
+            Simd.loadOr(IntegerSums.class, SCALAR.integers()));
   }
 
   public Reductions reductions() {
@@ -42,6 +51,10 @@ public enum Kernels {
 
   public Totals totals() {
     return suite().totals();
+  }
+
+  public IntegerSums integers() {
+    return suite().integers();
   }
 
   private Suite suite() {

@@ -61,41 +61,6 @@ public abstract sealed class Reductions permits ScalarReductions, SimdReductions
         + l1Distance(a, aFrom + head, b, bFrom + head, size - head);
   }
 
-  /** Exact, as are the other sums of bytes. */
-  public final long dot(byte[] a, int aFrom, byte[] b, int bFrom, int size) {
-    long sum = 0;
-    for (int start = 0; start < size; start += BLOCK) {
-      // A block's sum fits an int, which is quicker to add to.
-      int block = 0;
-      for (int i = start, end = Math.min(size, start + BLOCK); i < end; i++) {
-        block += a[aFrom + i] * b[bFrom + i];
-      }
-      sum += block;
-    }
-    return sum;
-  }
-
-  public final long squaredDistance(byte[] a, int aFrom, byte[] b, int bFrom, int size) {
-    long sum = 0;
-    for (int start = 0; start < size; start += BLOCK) {
-      int block = 0;
-      for (int i = start, end = Math.min(size, start + BLOCK); i < end; i++) {
-        int gap = a[aFrom + i] - b[bFrom + i];
-        block += gap * gap;
-      }
-      sum += block;
-    }
-    return sum;
-  }
-
-  public final long l1Distance(byte[] a, int aFrom, byte[] b, int bFrom, int size) {
-    long sum = 0;
-    for (int i = 0; i < size; i++) {
-      sum += Math.abs(a[aFrom + i] - b[bFrom + i]);
-    }
-    return sum;
-  }
-
   /** About half, in whole blocks, so that only the last block has a tail. */
   private static int head(int size) {
     return Integer.highestOneBit(size - 1);

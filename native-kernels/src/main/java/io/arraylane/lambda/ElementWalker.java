@@ -46,7 +46,7 @@ final class ElementWalker {
       lists[list] = (SequenceVector) Gather.expand(arguments[list], scratch);
     }
     int[] sizes = countInvocations(scratch);
-    sink.begin(lists, sizes, states, scratch);
+    sink.begin(arguments, lists, sizes, states, scratch);
     run.start(lists, sizes, rows, scratch);
 
     int mark = scratch.mark();

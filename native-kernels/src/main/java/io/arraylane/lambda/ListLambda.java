@@ -2,6 +2,7 @@ package io.arraylane.lambda;
 
 import io.arraylane.eval.BatchFunction;
 import io.arraylane.eval.Workspace;
+import io.arraylane.vector.Primitive;
 import io.arraylane.vector.ValueType;
 import io.arraylane.vector.ValueVector;
 
@@ -32,6 +33,38 @@ public final class ListLambda extends BatchFunction {
   /** The list of the lambda's values: {@code transform}, or {@code zip_with} for two lists. */
   public static ListLambda transform(int listCount, int captureCount, LambdaBody body) {
     return new ListLambda(body.type().list(), listCount, captureCount, body, TransformSink::new);
+  }
+
+  /** The elements for which the lambda is true. */
+  public static ListLambda filter(ValueType lists, int captureCount, LambdaBody body) {
+    return new ListLambda(lists, 1, captureCount, body, unused -> new FilterSink());
+  }
+
+  /**
+   * {@code exists}, which a true value decides, or {@code forall}, which a false one does.
+   *
+   * @param heedsNulls whether a NULL value makes an undecided row NULL
+   */
+  public static ListLambda quantifier(
+      boolean decisive, boolean heedsNulls, int captureCount, LambdaBody body) {
+    return new ListLambda(
+        body.type(), 1, captureCount, body, unused -> new QuantifierSink(decisive, heedsNulls));
+  }
+
+  /**
+   * A start plus each of the lambda's values in turn, as a list of one. The start is the last
+   * capture, and is FLOAT or DOUBLE; the values are no wider.
+   *
+   * @param skipsAfterNull whether the lambda counts as not evaluated once the sum is NULL
+   */
+  public static ListLambda sum(
+      Primitive type, boolean skipsAfterNull, int listCount, int captureCount, LambdaBody body) {
+    return new ListLambda(
+        new ValueType(type, 1),
+        listCount,
+        captureCount,
+        body,
+        unused -> new SumSink(type, skipsAfterNull));
   }
 
   @Override

@@ -16,10 +16,16 @@ interface Sink {
   /**
    * Starts a batch. Borrow here all that must outlast a run.
    *
+   * @param arguments the lists as they came, then the captures
    * @param sizes how many invocations each row has: none if it is not valid
    * @param states the states of the result's rows, which the sink may go on to mark
    */
-  void begin(SequenceVector[] lists, int[] sizes, RowStates states, Scratch scratch);
+  void begin(
+      ValueVector[] arguments,
+      SequenceVector[] lists,
+      int[] sizes,
+      RowStates states,
+      Scratch scratch);
 
   /**
    * Takes a value for each invocation of the run. Runs come in order of row, then of element. The

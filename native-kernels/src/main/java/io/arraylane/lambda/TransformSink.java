@@ -33,7 +33,12 @@ final class TransformSink implements Sink {
   }
 
   @Override
-  public void begin(SequenceVector[] lists, int[] rowSizes, RowStates rowStates, Scratch scratch) {
+  public void begin(
+      ValueVector[] arguments,
+      SequenceVector[] lists,
+      int[] rowSizes,
+      RowStates rowStates,
+      Scratch scratch) {
     states = rowStates;
     sizes = rowSizes;
     width =

@@ -1,11 +1,14 @@
 package io.arraylane.search;
 
+import io.arraylane.function.metric.BitDistance;
 import io.arraylane.kernel.Tiles;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * An exact search for one block of left rows, among right rows that arrive a block at a time. The
@@ -30,8 +33,9 @@ public final class BlockSearch<T> {
   private final int[] group = new int[Tiles.ROWS];
   private final int[] firsts = new int[Tiles.ROWS];
 
-  // Null without a bound.
-  private PairSieve<T> sieve;
+  // Each is null where there is none.
+  private ScoreBound bound;
+  private Sieve<T> sieve;
   private Strip strip;
   private long trialPairs;
   private long trialSurvivors;
@@ -66,9 +70,20 @@ public final class BlockSearch<T> {
 
   private void use(Optional<Basis> basis) {
     Tiles tiles = measure.kernels().tiles();
-    ScoreBound bound = basis.map(each -> new ScoreBound(each, measure, goal)).orElse(null);
-    strip = new Strip(bound, tiles, goal.formula().hasTerms());
-    sieve = bound == null ? null : new PairSieve<>(bound, tiles, strip, verdicts, lefts, tally);
+    bound = basis.map(each -> new ScoreBound(each, measure, goal)).orElse(null);
+    EmbeddingBlock block = lefts.rows().embeddings();
+    OptionalInt size =
+        IntStream.range(0, block.count()).filter(block::isComplete).map(block::size).findFirst();
+    boolean hasTerms = goal.formula().hasTerms();
+    if (measure.metric() instanceof BitDistance bits
+        && !goal.wantsLargeScores()
+        && size.isPresent()) {
+      strip = new Strip(null, size.getAsInt(), tiles, hasTerms);
+      sieve = new BitSieve<>(bits, size.getAsInt(), strip, verdicts, lefts);
+    } else {
+      strip = new Strip(bound, bound == null ? 0 : bound.depth() * Float.BYTES, tiles, hasTerms);
+      sieve = bound == null ? null : new PairSieve<>(bound, tiles, strip, verdicts, lefts, tally);
+    }
     trialPairs = tally.pairs;
     trialSurvivors = tally.survivors;
   }
@@ -193,12 +208,12 @@ public final class BlockSearch<T> {
   /** The axes come from a sample, which these rows may not resemble. */
   private void dropRotationThatDoesNotPay() {
     long pairs = tally.pairs - trialPairs;
-    if (sieve == null
-        || !sieve.bound.basis().isRotated()
+    if (bound == null
+        || !bound.basis().isRotated()
         || pairs < (long) TRIAL_ROWS * lefts.rows().count()) {
       return;
     }
-    Basis basis = sieve.bound.basis();
+    Basis basis = bound.basis();
     double surviving = (double) (tally.survivors - trialSurvivors) / (double) pairs;
     trialPairs = tally.pairs;
     trialSurvivors = tally.survivors;

@@ -28,7 +28,7 @@ public final class CalculatorScorer implements PairScorer {
     rights.load(right, calculator.slot(1));
     byte state = calculator.calculate();
     if (state == Validity.FAILED) {
-      throw sizeError.of(lefts.size(left), rights.size(right));
+      throw sizeError.of(calculator.size(0), calculator.size(1));
     }
     if (state == Validity.NULL) {
       return null;

@@ -62,12 +62,12 @@ public final class EmbeddingBlock {
   public void add(FlatVector elements) {
     int size = elements.rows();
     int row = append(elements.validity().isValid(0, size) ? COMPLETE : HOLDS_NULL);
-    // Kernels read bytes and floats as they are. Others are rounded now, as a score would round
-    // them.
+    // Kernels read these types as they are. Others are rounded now, as a score would round them.
     type =
-        elements.type() == Primitive.BYTE || elements.type() == Primitive.FLOAT
-            ? elements.type()
-            : precision;
+        switch (elements.type()) {
+          case BYTE, SHORT, FLOAT -> elements.type();
+          default -> precision;
+        };
     if (values[row] == null || sizes[row] != size) {
       values[row] = type.allocate(size);
       sizes[row] = size;

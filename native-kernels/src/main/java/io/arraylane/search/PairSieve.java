@@ -2,16 +2,13 @@ package io.arraylane.search;
 
 import io.arraylane.kernel.Tiles;
 
-/**
- * Meets a few left rows with a strip of right rows, and discards the pairs whose images show that
- * they cannot matter. What it cannot bound, it lets through to the {@link Verdicts}.
- */
-final class PairSieve<T> {
+/** Discards the pairs whose images show that they cannot matter. */
+final class PairSieve<T> implements Sieve<T> {
   private static final float NEVER = Float.NaN;
   private static final float ALWAYS = Float.NEGATIVE_INFINITY;
   private static final int FLOATS_PER_CACHE_LINE = 16;
 
-  final ScoreBound bound;
+  private final ScoreBound bound;
 
   private final Tiles tiles;
   private final int width;
@@ -64,8 +61,8 @@ final class PairSieve<T> {
             : null;
   }
 
-  /** Scores the pairs that were put off. Due before the right rows change. */
-  void settle() {
+  @Override
+  public void settle() {
     if (deferred != null) {
       deferred.flush();
     }
@@ -75,8 +72,8 @@ final class PairSieve<T> {
     }
   }
 
-  /** Starts on the strip, which has been loaded from {@code source}. */
-  void start(SearchRows<T> source, Shortlist<T> sourceSeeks) {
+  @Override
+  public void start(SearchRows<T> source, Shortlist<T> sourceSeeks) {
     rights = source;
     mirror = sourceSeeks;
     if (deferred != null && mirror != null && mirrorDeferred == null) {
@@ -97,8 +94,8 @@ final class PairSieve<T> {
     }
   }
 
-  /** Left row {@code rows[r]} meets the strip's rows from {@code firsts[r]} on. */
-  void sift(int[] rows, int[] firsts, int count) {
+  @Override
+  public void sift(int[] rows, int[] firsts, int count) {
     loadImages(rows, count);
     for (int r = 0; r < count; r++) {
       rowBars[r] = Float.isNaN(ScoreBound.norm(images[r])) ? ALWAYS : bar(lefts, deferred, rows[r]);

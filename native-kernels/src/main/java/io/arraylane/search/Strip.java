@@ -29,14 +29,14 @@ final class Strip {
   private final ScoreBound bound;
   private final float[][] images = new float[Tiles.ROWS][];
 
-  /** Without a bound, it holds no images. */
-  Strip(ScoreBound bound, Tiles tiles, boolean hasTerms) {
+  /** Without a bound, it holds no images. {@code rowBytes} is what a sieve keeps of a row, or 0. */
+  Strip(ScoreBound bound, int rowBytes, Tiles tiles, boolean hasTerms) {
     this.bound = bound;
     int depth = bound == null ? 0 : bound.depth();
     int wanted =
         Math.min(
-            IMAGE_BYTES / Float.BYTES / Math.max(1, depth),
-            hasTerms || bound == null ? MAX_ROWS_WITH_TERMS : MAX_ROWS);
+            IMAGE_BYTES / Math.max(1, rowBytes),
+            hasTerms || rowBytes == 0 ? MAX_ROWS_WITH_TERMS : MAX_ROWS);
     bars = new float[Math.max(1, wanted / tiles.width())][tiles.width()];
     capacity = bars.length * tiles.width();
     rows = new int[capacity];

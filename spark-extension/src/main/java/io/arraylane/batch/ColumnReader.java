@@ -1,6 +1,7 @@
 package io.arraylane.batch;
 
 import io.arraylane.function.ColumnView;
+import io.arraylane.function.ValueCopier;
 import io.arraylane.type.Primitives;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FlatVector;
@@ -41,6 +42,8 @@ public final class ColumnReader {
   public ValueVector read(ColumnVector column, Selection rows) {
     if (column instanceof SelectedColumn selected) {
       return read(selected.source, compose(selected.selection, rows));
+    } else if (column instanceof FieldColumn field && !field.struct.hasNull()) {
+      return read(field.source, rows);
     } else if (column instanceof ConstantColumnVector) {
       return new ConstantVector(copy(column, rows.slice(0, 1)), rows.count());
     }
@@ -48,7 +51,8 @@ public final class ColumnReader {
     if (whole != null) {
       return Gather.take(whole, rows, scratch);
     }
-    if (type.depth() == 1
+    if (column.dataType() instanceof ArrayType
+        && type.depth() == 1
         && column instanceof OnHeapColumnVector lists
         && inPlace.of(lists.arrayData()) instanceof FlatVector flat) {
       return view(lists, flat, rows);

@@ -1,6 +1,7 @@
 package io.arraylane.batch;
 
 import io.arraylane.function.CoreBacked;
+import io.arraylane.function.ValueCopier;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;
@@ -9,6 +10,7 @@ import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueVector;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarArray;
@@ -42,7 +44,10 @@ public final class CoreColumn extends ColumnVector implements CoreBacked {
     } else {
       lists = (SequenceVector) plain;
       validity = lists.validity();
-      elements = new CoreColumn(((ArrayType) type).elementType(), lists.elements());
+      elements =
+          new CoreColumn(
+              type instanceof ArrayType list ? list.elementType() : DataTypes.ByteType,
+              lists.elements());
       values = null;
       offset = 0;
     }
@@ -199,7 +204,7 @@ public final class CoreColumn extends ColumnVector implements CoreBacked {
 
   @Override
   public byte[] getBinary(int row) {
-    throw notHeld();
+    return (byte[]) ValueCopier.toSpark(vector, row, type);
   }
 
   private UnsupportedOperationException notHeld() {

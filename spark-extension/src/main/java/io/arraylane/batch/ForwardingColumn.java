@@ -70,7 +70,7 @@ public abstract class ForwardingColumn extends ColumnVector {
   public final void close() {}
 
   @Override
-  public final boolean hasNull() {
+  public boolean hasNull() {
     return source.hasNull();
   }
 
@@ -80,7 +80,7 @@ public abstract class ForwardingColumn extends ColumnVector {
   }
 
   @Override
-  public final boolean isNullAt(int row) {
+  public boolean isNullAt(int row) {
     return source.isNullAt(at(row));
   }
 

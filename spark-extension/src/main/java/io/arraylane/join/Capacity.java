@@ -8,14 +8,14 @@ import org.apache.spark.SparkContext;
  *
  * @param budget the bytes that a task may hold of its left rows, and at most as many of the right
  */
-record Capacity(int cores, long budget, int batchBytes) {
+public record Capacity(int cores, long budget, int batchBytes) {
   // Spark leaves about a third of the heap to such objects, and a task may hold two blocks.
   private static final int HEAP_SHARE = 8;
   private static final int BATCHES_PER_BLOCK = 512;
 
   private static final int LEAST_BUCKETS = 8;
 
-  static Capacity of(SparkContext context) {
+  public static Capacity of(SparkContext context) {
     int cores = Math.max(1, context.defaultParallelism());
     long heap =
         context.isLocal()

@@ -33,7 +33,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
  * The rows of one side as they travel. Each has a number that no other row of the side has, its
@@ -106,12 +105,7 @@ record JoinSide(
   /** The child's rows, still without their numbers. A list in a batch stays where it is. */
   RDD<InternalRow> rows(SparkPlan child, boolean inBatches) {
     RDD<InternalRow> rows =
-        inBatches
-            ? Partitions.map(
-                child.executeColumnar(),
-                InternalRow.class,
-                (partition, batches) -> Partitions.flatten(batches, ColumnarBatch::rowIterator))
-            : child.execute();
+        inBatches ? Partitions.rowsOf(child.executeColumnar()) : child.execute();
     return Partitions.map(
         rows,
         InternalRow.class,
@@ -168,9 +162,7 @@ record JoinSide(
   }
 
   private static Expression packed(Expression value) {
-    return Primitives.valueType(value.dataType()).filter(type -> type.depth() == 1).isPresent()
-        ? PackedList.of(value)
-        : value;
+    return Primitives.isFlatList(value.dataType()) ? PackedList.of(value) : value;
   }
 
   /** Copies a row into the form that a shelf holds. */

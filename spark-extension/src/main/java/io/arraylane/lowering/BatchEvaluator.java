@@ -1,9 +1,10 @@
 package io.arraylane.lowering;
 
 import io.arraylane.batch.ColumnReader;
-import io.arraylane.batch.ValueCopier;
+import io.arraylane.batch.FieldColumn;
 import io.arraylane.eval.OversizedBatch;
 import io.arraylane.eval.Workspace;
+import io.arraylane.function.ValueCopier;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Trees;
 import io.arraylane.lambda.LambdaBody;
@@ -13,12 +14,16 @@ import io.arraylane.vector.ValueVector;
 import io.arraylane.vector.VectorBuilder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.apache.spark.SparkException;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Runs a {@link BatchProgram} for one task. */
@@ -92,9 +97,10 @@ public final class BatchEvaluator {
   }
 
   private BiFunction<ColumnarBatch, Selection, ValueVector> input(Expression input) {
-    if (input instanceof BoundReference column) {
-      ColumnReader reader = new ColumnReader(column.dataType(), scratch);
-      return (batch, rows) -> reader.read(batch.column(column.ordinal()), rows);
+    Optional<Function<ColumnarBatch, ColumnVector>> stored = column(input);
+    if (stored.isPresent()) {
+      ColumnReader reader = new ColumnReader(input.dataType(), scratch);
+      return (batch, rows) -> reader.read(stored.get().apply(batch), rows);
     }
     UnsafeProjection projection = RowInput.projection(List.of(input));
     ValueCopier values = new ValueCopier(input.dataType());
@@ -106,5 +112,16 @@ public final class BatchEvaluator {
       }
       return values.build();
     };
+  }
+
+  /** Present for a column of the batch, and for a field of one at any depth. */
+  private static Optional<Function<ColumnarBatch, ColumnVector>> column(Expression input) {
+    if (input instanceof GetStructField field) {
+      return column(field.child())
+          .map(struct -> struct.andThen(each -> new FieldColumn(each, field.ordinal())));
+    }
+    return input instanceof BoundReference column
+        ? Optional.of(batch -> batch.column(column.ordinal()))
+        : Optional.empty();
   }
 }

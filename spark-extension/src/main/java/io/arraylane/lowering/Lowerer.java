@@ -6,7 +6,6 @@ import io.arraylane.function.Lambdas;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.lambda.LambdaBody;
-import io.arraylane.lambda.ListLambda;
 import io.arraylane.lowering.Lowering.Declined;
 import io.arraylane.lowering.Lowering.Lowered;
 import io.arraylane.type.Primitives;
@@ -16,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.catalyst.expressions.NonSQLExpression;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
@@ -111,7 +109,7 @@ final class Lowerer {
     try {
       return call(node, type, null, guarded);
     } catch (Refusal refusal) {
-      if (!RowInput.isColumn(node) && !mayBeInput(node, type, guarded)) {
+      if (!RowInput.isColumnOrField(node) && !mayBeInput(node, type, guarded)) {
         throw refusal;
       }
       inputs.subList(inputsBefore, inputs.size()).clear();
@@ -123,9 +121,8 @@ final class Lowerer {
   }
 
   private boolean mayBeInput(Expression node, ValueType type, boolean guarded) {
-    // An input is computed for every row, so under a condition it may only read a column.
-    if (guarded
-        && Trees.any(node, part -> !RowInput.isColumn(part) && !(part instanceof GetStructField))) {
+    // An input is computed for every row, so none may stand under a condition.
+    if (guarded) {
       return false;
     }
     // In a batch, a list would be copied twice, a costly call would run by row with no word in
@@ -162,17 +159,19 @@ final class Lowerer {
         arguments.add(build(argument, node, scope, guarded || maySkip));
       }
       return new LambdaBody.Call(kernel.function().get(), arguments);
-    } else if (form instanceof BatchForm.Transform transform) {
-      return lambda(transform, node, scope, guarded);
+    } else if (form instanceof BatchForm.Lambda function) {
+      return lambda(function, node, scope, guarded);
     }
     throw new Refusal(((BatchForm.Missing) form).reason());
   }
 
-  private LambdaBody lambda(BatchForm.Transform form, Expression node, Scope outer, boolean guarded)
+  private LambdaBody lambda(BatchForm.Lambda form, Expression node, Scope outer, boolean guarded)
       throws Refusal {
     if (guarded && ourLambdas == 0) {
       // Run for every row, it may cost far more than Spark spends on those that pass the condition.
       throw new Refusal("a condition guards the lambda");
+    } else if (form.needsManyRows() && !inBatches && outer == null && !guarded) {
+      throw new Refusal("only a batch of rows speeds up a fold that is not a floating sum");
     }
     List<LambdaBody> arguments = new ArrayList<>();
     for (BatchForm list : form.lists()) {
@@ -193,8 +192,10 @@ final class Lowerer {
       ourLambdas = enclosing;
     }
     arguments.addAll(scope.captures());
-    return new LambdaBody.Call(
-        ListLambda.transform(form.lists().size(), scope.captures().size(), body), arguments);
+    for (BatchForm other : form.others()) {
+      arguments.add(build(other, node, outer, true));
+    }
+    return new LambdaBody.Call(form.maker().make(scope.captures().size(), body), arguments);
   }
 
   private static ValueType typeOf(Expression node) throws Refusal {

@@ -29,6 +29,11 @@ public sealed interface Lowering {
     return Call.isWorthABatch(node) || SparkForms.isWorthABatch(node);
   }
 
+  /** Whether the core gains on Spark for this node, even with one row at a time. */
+  static boolean gainsByRow(Expression node) {
+    return isLambda(node) || (node instanceof Call call && call.function().absorbsArguments(call));
+  }
+
   /** Whether the node has a lambda that we can apply to a whole list at once. */
   static boolean isLambda(Expression node) {
     return node instanceof HigherOrderFunction && isWorthABatch(node);

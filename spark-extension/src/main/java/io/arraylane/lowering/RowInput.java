@@ -1,6 +1,6 @@
 package io.arraylane.lowering;
 
-import io.arraylane.batch.ValueCopier;
+import io.arraylane.function.ValueCopier;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Scala;
 import io.arraylane.vector.Validity;
@@ -11,6 +11,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.execution.ScalarSubquery;
@@ -25,6 +26,10 @@ public final class RowInput {
         || node instanceof BoundReference
         || node instanceof NamedLambdaVariable
         || node instanceof ScalarSubquery;
+  }
+
+  static boolean isColumnOrField(Expression node) {
+    return node instanceof GetStructField field ? isColumnOrField(field.child()) : isColumn(node);
   }
 
   /** Adds the one field of the row that Spark computes, or a failed row if Spark throws. */

@@ -49,7 +49,7 @@ public final class RowPlacement {
     boolean isOurs = Trees.any(node, Call::isWorthABatch);
     String reason = null;
     if (!(node instanceof NamedExpression)
-        && Trees.any(node, Lowering::isLambda)
+        && Trees.any(node, Lowering::gainsByRow)
         && (isOurs || takesSparksLambdas)) {
       Lowering lowering = Lowering.forRows(node, kernels);
       if (lowering instanceof Lowering.Declined declined) {
@@ -73,9 +73,9 @@ public final class RowPlacement {
 
   /** False if the lambda became an input: Spark would still evaluate it, and EXPLAIN not say so. */
   private static boolean runsALambda(Expression node, Lowering.Lowered lowered) {
-    return Lowering.isLambda(node)
+    return Lowering.gainsByRow(node)
         ? !lowered.inputs().contains(node)
-        : lowered.inputs().stream().noneMatch(input -> Trees.any(input, Lowering::isLambda));
+        : lowered.inputs().stream().noneMatch(input -> Trees.any(input, Lowering::gainsByRow));
   }
 
   /** Chooses for each row, by the length of the first list that the node reads. */

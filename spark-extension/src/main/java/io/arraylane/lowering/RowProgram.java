@@ -1,7 +1,7 @@
 package io.arraylane.lowering;
 
-import io.arraylane.batch.ValueCopier;
 import io.arraylane.eval.Workspace;
+import io.arraylane.function.ValueCopier;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Kernels;
@@ -82,7 +82,7 @@ public final class RowProgram {
       // Spark raises the error of a failed row.
       return result.state(0) == Validity.FAILED
           ? bySpark(expression)
-          : ValueCopier.toSpark(result, 0);
+          : ValueCopier.toSpark(result, 0, expression.dataType());
     } finally {
       scratch.release(mark);
     }

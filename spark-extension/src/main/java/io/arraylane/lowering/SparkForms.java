@@ -6,8 +6,10 @@ import static io.arraylane.vector.Validity.VALID;
 
 import io.arraylane.eval.BatchFunction;
 import io.arraylane.function.BatchForm;
+import io.arraylane.function.LambdaForms;
 import io.arraylane.function.list.ListExtreme;
 import io.arraylane.function.list.ListSize;
+import io.arraylane.function.list.ListSlice;
 import io.arraylane.function.list.MakeList;
 import io.arraylane.function.list.Subscript;
 import io.arraylane.function.scalar.Choice;
@@ -32,12 +34,17 @@ import io.arraylane.vector.Primitive;
 import io.arraylane.vector.ValueType;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.expressions.Abs;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.ArrayAggregate;
+import org.apache.spark.sql.catalyst.expressions.ArrayExists;
+import org.apache.spark.sql.catalyst.expressions.ArrayFilter;
+import org.apache.spark.sql.catalyst.expressions.ArrayForAll;
 import org.apache.spark.sql.catalyst.expressions.ArrayMax;
 import org.apache.spark.sql.catalyst.expressions.ArrayMin;
 import org.apache.spark.sql.catalyst.expressions.ArrayTransform;
@@ -83,6 +90,7 @@ import org.apache.spark.sql.catalyst.expressions.RoundBase;
 import org.apache.spark.sql.catalyst.expressions.Signum;
 import org.apache.spark.sql.catalyst.expressions.Sin;
 import org.apache.spark.sql.catalyst.expressions.Size;
+import org.apache.spark.sql.catalyst.expressions.Slice;
 import org.apache.spark.sql.catalyst.expressions.Sqrt;
 import org.apache.spark.sql.catalyst.expressions.Subtract;
 import org.apache.spark.sql.catalyst.expressions.Tanh;
@@ -91,6 +99,7 @@ import org.apache.spark.sql.catalyst.expressions.UnaryExpression;
 import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
 import org.apache.spark.sql.catalyst.expressions.ZipWith;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DoubleType;
 
 /**
@@ -170,6 +179,23 @@ final class SparkForms {
 
     form(ArrayTransform.class, site -> transform(site.node()));
     form(ZipWith.class, site -> transform(site.node()));
+    form(
+        ArrayFilter.class,
+        site -> LambdaForms.filter(site.node().argument(), site.node().function(), site.type()));
+    form(
+        ArrayExists.class,
+        site ->
+            LambdaForms.quantifier(
+                site.node().argument(),
+                site.node().function(),
+                true,
+                site.node().followThreeValuedLogic()));
+    form(
+        ArrayForAll.class,
+        site ->
+            LambdaForms.quantifier(site.node().argument(), site.node().function(), false, true));
+    form(ArrayAggregate.class, SparkForms::aggregate);
+    on(Slice.class, site -> new ListSlice(site.type()));
     on(CreateArray.class, site -> new MakeList(site.type().element()));
     on(Size.class, site -> new ListSize());
     onlyIf(ArrayMax.class, Site::isScalar, site -> extreme(true, site));
@@ -190,7 +216,12 @@ final class SparkForms {
     if (!simpler.equals(node)) {
       return new BatchForm.Value(simpler);
     }
-    return TABLE.containsKey(node.getClass())
+    // The core holds BINARY as a list, which Spark's expressions do not take it for.
+    boolean hasBinary =
+        node.dataType() instanceof BinaryType
+            || (!(node instanceof IsNull || node instanceof IsNotNull)
+                && node.children().exists(child -> child.dataType() instanceof BinaryType));
+    return TABLE.containsKey(node.getClass()) && !hasBinary
         ? TABLE.get(node.getClass()).apply(new Site<>(node, type, kernels))
         : BatchForm.Missing.of(node);
   }
@@ -234,8 +265,19 @@ final class SparkForms {
   }
 
   private static BatchForm transform(HigherOrderFunction node) {
-    return new BatchForm.Transform(
-        BatchForm.values(Scala.list(node.arguments())), (LambdaFunction) node.functions().head());
+    return LambdaForms.transform(
+        BatchForm.values(Scala.list(node.arguments())), node.functions().head());
+  }
+
+  private static BatchForm aggregate(Site<ArrayAggregate> site) {
+    ArrayAggregate node = site.node();
+    return LambdaForms.fold(
+        node.argument(),
+        Optional.of(node.zero()),
+        (LambdaFunction) node.merge(),
+        Optional.of((LambdaFunction) node.finish())
+            .filter(finish -> !LambdaForms.isIdentity(finish)),
+        site.type());
   }
 
   private static byte onOverflow(scala.Enumeration.Value mode) {

@@ -1,5 +1,6 @@
 package io.arraylane.planning;
 
+import io.arraylane.aggregate.ArraylaneAggregateExec;
 import io.arraylane.config.Settings;
 import io.arraylane.interop.NamedRule;
 import io.arraylane.interop.Scala;
@@ -21,7 +22,7 @@ public final class ColumnarRules extends ColumnarRule {
 
   @Override
   public Rule<SparkPlan> postColumnarTransitions() {
-    return new NamedRule<>(FeedJoin.class, FeedJoin::withoutTransitions);
+    return new NamedRule<>(FeedBatches.class, FeedBatches::withoutTransitions);
   }
 
   private static SparkPlan place(SparkPlan plan) {
@@ -33,18 +34,19 @@ public final class ColumnarRules extends ColumnarRule {
     // In one pass, so that each operator sees whether its input has ended up as rows.
     SparkPlan placed =
         scanned.transformUp(
-            Scala.total(
-                node ->
-                    HandOverRows.rewrite(
-                        usesBatches
-                            ? FeedJoin.withBatches(PackLists.rewrite(UseBatches.rewrite(node)))
-                            : node)));
+            Scala.total(node -> HandOverRows.rewrite(usesBatches ? withBatches(node) : node)));
     return HandOverRows.atRoot(placed.transformUp(Scala.total(UseRows::rewrite)));
+  }
+
+  private static SparkPlan withBatches(SparkPlan node) {
+    SparkPlan batched = UseBatches.rewrite(node);
+    return PackLists.rewrite(
+        FeedBatches.rewrite(ArraylaneAggregateExec.replacing(batched).orElse(batched)));
   }
 
   private static boolean concernsUs(SparkPlan node) {
     return UseFastParquetReader.isOurScan(node)
-        || FeedJoin.readsBatches(node)
+        || FeedBatches.readsBatches(node)
         || PackLists.wantsPackedRows(node)
         || node.expressions().exists(each -> Trees.any(each, Lowering::isWorthABatch));
   }

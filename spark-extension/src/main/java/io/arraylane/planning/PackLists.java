@@ -1,5 +1,6 @@
 package io.arraylane.planning;
 
+import io.arraylane.aggregate.ArraylaneAggregateExec;
 import io.arraylane.batch.PackedList;
 import io.arraylane.function.EmbeddingSum;
 import io.arraylane.interop.Scala;
@@ -13,12 +14,13 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.ObjectHashAggregateExec;
 
-/** Our aggregates take rows, into which Spark would copy a batch's lists an element at a time. */
+/** Where an aggregate takes rows, Spark would copy a batch's lists an element at a time. */
 final class PackLists {
   private PackLists() {}
 
   static boolean wantsPackedRows(SparkPlan node) {
-    return node instanceof ObjectHashAggregateExec
+    return (node instanceof ObjectHashAggregateExec
+            || (node instanceof ArraylaneAggregateExec ours && !ours.readsBatches()))
         && node.expressions().exists(each -> Trees.contains(each, EmbeddingSum.class));
   }
 
@@ -37,7 +39,7 @@ final class PackLists {
 
   /** Under the same id, so that the operator above needs no change. */
   private static Expression pack(Attribute column) {
-    return Primitives.valueType(column.dataType()).filter(type -> type.depth() == 1).isPresent()
+    return Primitives.isFlatList(column.dataType())
         ? new Alias(
             PackedList.of(column),
             column.name(),

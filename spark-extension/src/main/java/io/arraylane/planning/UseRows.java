@@ -1,5 +1,6 @@
 package io.arraylane.planning;
 
+import io.arraylane.aggregate.ArraylaneAggregateExec;
 import io.arraylane.config.Settings;
 import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;
@@ -50,7 +51,8 @@ final class UseRows {
             || node instanceof FilterExec
             || node instanceof GenerateExec
             || node instanceof ExpandExec
-            || node instanceof BaseAggregateExec;
+            || node instanceof BaseAggregateExec
+            || node instanceof ArraylaneAggregateExec;
     return evaluatesRows
         ? Trees.mapExpressions(
             node,

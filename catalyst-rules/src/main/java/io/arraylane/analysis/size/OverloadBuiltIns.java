@@ -2,6 +2,7 @@ package io.arraylane.analysis.size;
 
 import io.arraylane.function.ArrayLength;
 import io.arraylane.function.EmbeddingSum;
+import io.arraylane.function.ListOperator;
 import io.arraylane.function.SizedTypeOf;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Sizes;
@@ -11,9 +12,7 @@ import org.apache.spark.sql.catalyst.expressions.TypeOf;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 
-/**
- * Gives four of Spark's functions a meaning for ARRAY(N). For plain lists they stay as they are.
- */
+/** Gives four of Spark's functions, and its arithmetic, a meaning for the lists that it refuses. */
 public final class OverloadBuiltIns {
   private OverloadBuiltIns() {}
 
@@ -31,7 +30,9 @@ public final class OverloadBuiltIns {
   }
 
   static Expression rewrite(Expression node) {
-    if (!isOverloaded(node)) {
+    if (ListOperator.replaces(node)) {
+      return ListOperator.of(node);
+    } else if (!isOverloaded(node)) {
       return node;
     }
     Expression argument = node.children().head();

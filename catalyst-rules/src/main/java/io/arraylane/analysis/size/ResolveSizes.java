@@ -2,6 +2,8 @@ package io.arraylane.analysis.size;
 
 import io.arraylane.function.Call;
 import io.arraylane.function.EmbeddingSum;
+import io.arraylane.function.LambdaCall;
+import io.arraylane.function.ListOperator;
 import io.arraylane.interop.ExpressionNode;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
@@ -127,13 +129,14 @@ public final class ResolveSizes {
             && node.children().head().dataType() instanceof ArrayType;
     return node instanceof ExpressionNode
         || addsLists
+        || ListOperator.replaces(node)
         || (hasOwnType && (node instanceof Cast || node.resolved()) && Sizes.any(node.dataType()));
   }
 
   static Expression mend(Expression node) {
     Expression bound =
         node instanceof Call call
-            ? call.rebind()
+            ? (call instanceof LambdaCall withLambda ? withLambda.coerced() : call).rebind()
             : node instanceof EmbeddingSum sum ? sum.rebind() : node;
     return EraseUncertainSizes.rewrite(OverloadBuiltIns.rewrite(CheckCasts.rewrite(bound)));
   }

@@ -35,7 +35,7 @@ public final class ListExtreme extends FlatFunction {
           || findByKernel(elements, lists.start(row), lists.size(row), out, row)) {
         continue;
       }
-      int best = findInOrder(elements, lists.start(row), lists.size(row), scratch);
+      int best = findInOrder(largest, elements, lists.start(row), lists.size(row), scratch);
       if (best < 0) {
         states.mark(row, Validity.NULL);
       } else {
@@ -61,7 +61,8 @@ public final class ListExtreme extends FlatFunction {
   }
 
   /** The position of the extreme among the elements, or -1 if all are NULL. */
-  private int findInOrder(FlatVector elements, int start, int size, Scratch scratch) {
+  static int findInOrder(
+      boolean largest, FlatVector elements, int start, int size, Scratch scratch) {
     int mark = scratch.mark();
     long[] keys = Operand.sortKeys(elements.slice(start, size), scratch);
     int best = -1;

@@ -53,6 +53,14 @@ public record Cosine(boolean asDistance) implements Metric {
                 / Math.sqrt(squares));
   }
 
+  @Override
+  public double ofIntegers(EmbeddingSlot a, EmbeddingSlot b) {
+    // For a zero embedding this is 0 / 0.
+    return score(
+        (double) a.integerDot(b)
+            / Math.sqrt((double) a.integerSquare() * (double) b.integerSquare()));
+  }
+
   private double score(double cosine) {
     double clamped = Math.max(-1, Math.min(1, cosine));
     return asDistance ? 1 - clamped : clamped;

@@ -33,8 +33,8 @@ public final class EmbeddingCalculator {
     this.operator = operator;
     this.precision = precision;
     this.requiredSize = requiredSize;
-    left = new EmbeddingSlot(precision, kernels.reductions());
-    right = operator.arity() == 2 ? new EmbeddingSlot(precision, kernels.reductions()) : left;
+    left = new EmbeddingSlot(precision, kernels);
+    right = operator.arity() == 2 ? new EmbeddingSlot(precision, kernels) : left;
   }
 
   public EmbeddingOperation operator() {
@@ -49,6 +49,11 @@ public final class EmbeddingCalculator {
     return argument == 0 ? left : right;
   }
 
+  /** The size of an argument, as an error names it. */
+  public int size(int argument) {
+    return operator.sizeOf(slot(argument));
+  }
+
   /** Makes a result that is an embedding a loan from {@code scratch}. */
   public void borrowResultFrom(Scratch scratch) {
     result.borrowFrom(scratch);
@@ -56,16 +61,14 @@ public final class EmbeddingCalculator {
 
   /** The result's state in {@link Validity}: failed for a wrong size. */
   public byte calculate() {
-    int size = left.size();
-    if (size != right.size() || (requiredSize != ANY_SIZE && size != requiredSize)) {
+    int size = size(0);
+    if (size != size(1) || (requiredSize != ANY_SIZE && size != requiredSize)) {
       return FAILED;
     }
     if (left.hasNull() || right.hasNull()) {
       return NULL;
     }
-    Primitive elements =
-        left.narrowest() == right.narrowest() ? left.narrowest() : Primitive.DOUBLE;
-    return operator.apply(elements, left, right, result) ? VALID : NULL;
+    return operator.apply(left.narrowestWith(right), left, right, result) ? VALID : NULL;
   }
 
   /** A scalar result, before it is rounded to the precision. */

@@ -16,10 +16,16 @@ public interface EmbeddingOperation extends Serializable {
     return EmbeddingCalculator.ANY_SIZE;
   }
 
+  /** What must be the same for both arguments. */
+  default int sizeOf(EmbeddingSlot argument) {
+    return argument.size();
+  }
+
   /**
    * Takes embeddings of one size with no NULL element; a lone argument comes twice.
    *
-   * @param elements BYTE, FLOAT or DOUBLE: the narrowest type in which both slots can be read
+   * @param elements BYTE, SHORT, FLOAT or DOUBLE: the narrowest type in which both slots can be
+   *     read
    * @return false for a NULL result
    */
   boolean apply(Primitive elements, EmbeddingSlot a, EmbeddingSlot b, EmbeddingResult result);

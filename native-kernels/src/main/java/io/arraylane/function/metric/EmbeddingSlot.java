@@ -1,8 +1,11 @@
 package io.arraylane.function.metric;
 
 import io.arraylane.eval.Operand;
+import io.arraylane.kernel.Bits;
 import io.arraylane.kernel.DoubleGeometry;
 import io.arraylane.kernel.FloatGeometry;
+import io.arraylane.kernel.IntegerSums;
+import io.arraylane.kernel.Kernels;
 import io.arraylane.kernel.Reductions;
 import io.arraylane.vector.Buffer;
 import io.arraylane.vector.FlatVector;
@@ -16,13 +19,12 @@ import io.arraylane.vector.Scratch;
 public final class EmbeddingSlot {
   final Reductions sums;
 
-  // Set where narrowest() is their type.
-  byte[] bytes;
+  // Set where FLOAT is the narrowest type.
   float[] floats;
-  int bytesFrom;
   int floatsFrom;
   int doublesFrom;
 
+  private final IntegerSums integers;
   private final Primitive precision;
   private final Buffer ownFloats = new Buffer();
   private final Buffer ownDoubles = new Buffer();
@@ -39,10 +41,13 @@ public final class EmbeddingSlot {
   private boolean doubleSquareKnown;
   private double floatSquare;
   private double doubleSquare;
+  // Negative until known.
+  private long integerSquare;
 
-  EmbeddingSlot(Primitive precision, Reductions sums) {
+  EmbeddingSlot(Primitive precision, Kernels kernels) {
     this.precision = precision;
-    this.sums = sums;
+    sums = kernels.reductions();
+    integers = kernels.integers();
   }
 
   public int size() {
@@ -78,6 +83,7 @@ public final class EmbeddingSlot {
     hasNull = false;
     floatSquareKnown = false;
     doubleSquareKnown = false;
+    integerSquare = -1;
     sourceType = type;
     source = values;
     sourceFrom = from;
@@ -88,16 +94,14 @@ public final class EmbeddingSlot {
       readAsFloats((float[]) values, from);
     } else if (precision == Primitive.FLOAT) {
       narrowIfInRange();
-    } else if (type == Primitive.BYTE) {
+    } else if (type == Primitive.BYTE || type == Primitive.SHORT) {
       narrowest = type;
-      bytes = (byte[]) values;
-      bytesFrom = from;
     }
   }
 
-  /** The cheapest type for a kernel to read, at the result's precision. DOUBLE always serves. */
-  Primitive narrowest() {
-    return narrowest;
+  /** The cheapest type for a kernel to read both in, at the result's precision. */
+  Primitive narrowestWith(EmbeddingSlot other) {
+    return narrowest == other.narrowest ? narrowest : Primitive.DOUBLE;
   }
 
   /** The elements, from {@link #doublesFrom}. */
@@ -115,6 +119,46 @@ public final class EmbeddingSlot {
       floatSquareKnown = true;
     }
     return floatSquare;
+  }
+
+  /** Of slots that are both narrowest as BYTE, or both as SHORT, like the two below. */
+  long integerDot(EmbeddingSlot other) {
+    return source instanceof byte[] bytes
+        ? integers.dot(bytes, sourceFrom, (byte[]) other.source, other.sourceFrom, size)
+        : integers.dot(
+            (short[]) source, sourceFrom, (short[]) other.source, other.sourceFrom, size);
+  }
+
+  long integerL1Distance(EmbeddingSlot other) {
+    return source instanceof byte[] bytes
+        ? integers.l1Distance(bytes, sourceFrom, (byte[]) other.source, other.sourceFrom, size)
+        : integers.l1Distance(
+            (short[]) source, sourceFrom, (short[]) other.source, other.sourceFrom, size);
+  }
+
+  long integerSquare() {
+    if (integerSquare < 0) {
+      integerSquare = integerDot(this);
+    }
+    return integerSquare;
+  }
+
+  /** Of bytes, as is {@link #ones}. */
+  long differingBits(EmbeddingSlot other) {
+    return Bits.differing(
+        (byte[]) source, sourceFrom, (byte[]) other.source, other.sourceFrom, size);
+  }
+
+  long ones() {
+    return Bits.ones((byte[]) source, sourceFrom, size);
+  }
+
+  /** The last element, where an operation keeps a count. */
+  int last() {
+    return (int)
+        (narrowest == Primitive.FLOAT
+            ? floats[floatsFrom + size - 1]
+            : doubles()[doublesFrom + size - 1]);
   }
 
   /** It may have overflowed or underflowed. */
@@ -151,8 +195,7 @@ public final class EmbeddingSlot {
     for (int i = 0; i < size; i++) {
       double value = wide[doublesFrom + i];
       narrow[i] = (float) value;
-      float magnitude = Math.abs(narrow[i]);
-      if ((magnitude < Float.MIN_NORMAL || magnitude > Float.MAX_VALUE) && narrow[i] != value) {
+      if (!FloatGeometry.isInRange(value)) {
         return;
       }
     }

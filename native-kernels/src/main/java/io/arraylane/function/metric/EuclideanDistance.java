@@ -34,8 +34,8 @@ public record EuclideanDistance() implements Metric {
   }
 
   @Override
-  public double ofBytes(EmbeddingSlot a, EmbeddingSlot b) {
-    return Math.sqrt(
-        (double) a.sums.squaredDistance(a.bytes, a.bytesFrom, b.bytes, b.bytesFrom, a.size()));
+  public double ofIntegers(EmbeddingSlot a, EmbeddingSlot b) {
+    // In integers nothing cancels.
+    return Math.sqrt((double) (a.integerSquare() + b.integerSquare() - 2 * a.integerDot(b)));
   }
 }

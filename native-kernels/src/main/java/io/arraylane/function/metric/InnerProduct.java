@@ -30,8 +30,8 @@ public record InnerProduct(boolean negated) implements Metric {
   }
 
   @Override
-  public double ofBytes(EmbeddingSlot a, EmbeddingSlot b) {
-    return signed((double) a.sums.dot(a.bytes, a.bytesFrom, b.bytes, b.bytesFrom, a.size()));
+  public double ofIntegers(EmbeddingSlot a, EmbeddingSlot b) {
+    return signed((double) a.integerDot(b));
   }
 
   /** Subtracting, unlike a minus sign, leaves zero positive. */

@@ -27,7 +27,7 @@ public record ManhattanDistance() implements Metric {
   }
 
   @Override
-  public double ofBytes(EmbeddingSlot a, EmbeddingSlot b) {
-    return (double) a.sums.l1Distance(a.bytes, a.bytesFrom, b.bytes, b.bytesFrom, a.size());
+  public double ofIntegers(EmbeddingSlot a, EmbeddingSlot b) {
+    return (double) a.integerL1Distance(b);
   }
 }

@@ -33,8 +33,18 @@ public interface Metric extends EmbeddingOperation {
 
   double ofFloats(EmbeddingSlot a, EmbeddingSlot b);
 
-  default double ofBytes(EmbeddingSlot a, EmbeddingSlot b) {
+  /** Of bytes, or of shorts. */
+  default double ofIntegers(EmbeddingSlot a, EmbeddingSlot b) {
     return ofDoubles(a, b);
+  }
+
+  /** The kernel's own result, which may be NaN. */
+  default double of(Primitive elements, EmbeddingSlot a, EmbeddingSlot b) {
+    return switch (elements) {
+      case BYTE, SHORT -> ofIntegers(a, b);
+      case FLOAT -> ofFloats(a, b);
+      default -> ofDoubles(a, b);
+    };
   }
 
   @Override
@@ -50,12 +60,7 @@ public interface Metric extends EmbeddingOperation {
   @Override
   default boolean apply(
       Primitive elements, EmbeddingSlot a, EmbeddingSlot b, EmbeddingResult result) {
-    double score =
-        switch (elements) {
-          case BYTE -> ofBytes(a, b);
-          case FLOAT -> ofFloats(a, b);
-          default -> ofDoubles(a, b);
-        };
+    double score = of(elements, a, b);
     result.setNumber(score);
     // Finite embeddings may score beyond the range, and that infinity stands.
     return Double.isFinite(score) || (!Double.isNaN(score) && a.isFinite() && b.isFinite());

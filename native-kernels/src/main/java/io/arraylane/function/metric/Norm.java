@@ -19,7 +19,12 @@ public record Norm() implements EmbeddingOperation {
   @Override
   public boolean apply(
       Primitive elements, EmbeddingSlot a, EmbeddingSlot b, EmbeddingResult result) {
-    result.setNumber(elements == Primitive.FLOAT ? Math.sqrt(a.floatSquare()) : a.doubleNorm());
+    result.setNumber(
+        switch (elements) {
+          case BYTE, SHORT -> Math.sqrt((double) a.integerSquare());
+          case FLOAT -> Math.sqrt(a.floatSquare());
+          default -> a.doubleNorm();
+        });
     return true;
   }
 }

@@ -148,7 +148,8 @@ class EmbeddingAccuracyTest {
                   new EmbeddingCalculator(metric, Primitive.DOUBLE, 100_000, Kernels.FASTEST);
               calculator.slot(0).load(Primitive.BYTE, lowest, 3, 100_000);
               calculator.slot(1).load(Primitive.BYTE, highest, 0, 100_000);
-              assertThat(calculator.slot(0).narrowest()).isEqualTo(Primitive.BYTE);
+              assertThat(calculator.slot(0).narrowestWith(calculator.slot(1)))
+                  .isEqualTo(Primitive.BYTE);
               assertThat(calculator.calculate()).isEqualTo(Validity.VALID);
               assertThat(calculator.scalar()).isEqualTo(exact);
             });

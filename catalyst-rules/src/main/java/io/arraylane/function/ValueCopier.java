@@ -1,6 +1,5 @@
-package io.arraylane.batch;
+package io.arraylane.function;
 
-import io.arraylane.function.ElementReader;
 import io.arraylane.type.Primitives;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FixedSizeListVector;
@@ -17,23 +16,21 @@ import java.util.Arrays;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
-import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 
 /** Copies Spark's values of one type, one at a time, into a core vector. */
 public final class ValueCopier {
   private final VectorBuilder builder;
   private final ElementReader elements;
+  private final boolean isBinary;
   private Scratch scratch;
 
   /** For a type that has a {@link Primitives#valueType}. */
   public ValueCopier(DataType type) {
     builder = new VectorBuilder(Primitives.valueType(type).orElseThrow());
-    DataType leaf = type;
-    while (leaf instanceof ArrayType list) {
-      leaf = list.elementType();
-    }
-    elements = new ElementReader(leaf);
+    elements = new ElementReader(Numbers.leaf(type));
+    isBinary = type instanceof BinaryType;
   }
 
   /** Starts an empty vector in borrowed memory. */
@@ -59,12 +56,18 @@ public final class ValueCopier {
   /** One value as a vector of one row, which shares a flat list's memory where it can. */
   public ValueVector only(SpecializedGetters source, int ordinal, Scratch lender) {
     if (builder.type().depth() == 1 && !source.isNullAt(ordinal)) {
-      FlatVector flat = elements.read(source.getArray(ordinal), lender);
+      FlatVector flat = read(source, ordinal, lender);
       return new FixedSizeListVector(flat, flat.rows(), 1, Validity.ALL_VALID);
     }
     begin(1, lender);
     add(source, ordinal);
     return build();
+  }
+
+  private FlatVector read(SpecializedGetters source, int ordinal, Scratch lender) {
+    return isBinary
+        ? FlatVector.of(Primitive.BYTE, source.getBinary(ordinal))
+        : elements.read(source.getArray(ordinal), lender);
   }
 
   private void add(VectorBuilder target, SpecializedGetters source, int ordinal) {
@@ -77,7 +80,7 @@ public final class ValueCopier {
       ElementReader.copyOne(type.leaf(), source, ordinal, target.reserveValues(1), target.rows());
     } else if (type.depth() == 1) {
       int mark = scratch.mark();
-      FlatVector flat = elements.read(source.getArray(ordinal), scratch);
+      FlatVector flat = read(source, ordinal, scratch);
       target.elements().append(flat, 0, flat.rows());
       scratch.release(mark);
     } else {
@@ -90,7 +93,17 @@ public final class ValueCopier {
   }
 
   /** Copies a row that has not failed back into a value such as Spark's expressions return. */
-  public static Object toSpark(ValueVector vector, int row) {
+  public static Object toSpark(ValueVector vector, int row, DataType type) {
+    if (!(type instanceof BinaryType) || vector.state(row) != Validity.VALID) {
+      return toSpark(vector, row);
+    }
+    SequenceVector list = (SequenceVector) ConstantVector.repeat(vector, row, 1).value();
+    FlatVector bytes = (FlatVector) list.elements();
+    int from = bytes.offset() + list.start(0);
+    return Arrays.copyOfRange((byte[]) bytes.values(), from, from + list.size(0));
+  }
+
+  private static Object toSpark(ValueVector vector, int row) {
     if (vector instanceof ConstantVector constant) {
       return toSpark(constant.value(), 0);
     } else if (vector.state(row) != Validity.VALID) {
