@@ -46,6 +46,7 @@ class ArchitectureTest {
           "parquet.io",
           "parquet.decode",
           "parquet.scan",
+          "parquet.write",
           "exec",
           "training",
           "join",

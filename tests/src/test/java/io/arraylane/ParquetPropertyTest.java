@@ -1,6 +1,7 @@
 package io.arraylane;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.arraylane.config.Settings;
 import io.arraylane.testing.DuckDb;
@@ -15,6 +16,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -91,17 +94,10 @@ class ParquetPropertyTest {
   @Test
   void publicFiles() throws IOException {
     long ours = 0;
-    // Spark's vectorized reader shifts the values after DuckDB's NULL arrays, and it still reads
-    // those inside a struct. The next test has the top-level case.
+
     try (Stream<Path> files = Files.walk(TestSpark.outsideData("parquet"))) {
       for (Path file :
-          files
-              .filter(
-                  each ->
-                      each.toString().endsWith(".parquet")
-                          && !each.toString().endsWith("_nullrow.parquet"))
-              .sorted()
-              .toList()) {
+          files.filter(each -> each.toString().endsWith(".parquet")).sorted().toList()) {
         List<String> expected;
         try {
           expected = TestSpark.lines(oracle.read().parquet(file.toString()));
@@ -114,6 +110,101 @@ class ParquetPropertyTest {
       }
     }
     assertThat(ours).as("files whose lists we read").isGreaterThanOrEqualTo(7);
+  }
+
+  @Test
+  void float16OpensAsFloat() {
+    String path = TestSpark.outsideData("parquet/writers/pa_float16.parquet").toString();
+    spark.sql("CREATE TEMP VIEW halves USING parquet OPTIONS (path '%s')".formatted(path));
+    for (Dataset<Row> rows :
+        List.of(
+            spark.read().parquet(path),
+            spark.sql("SELECT * FROM parquet.`%s`".formatted(path)),
+            spark.table("halves"))) {
+      assertThat(TestSpark.lines(rows.select("v")))
+          .containsExactly("[1.0, 0.25]", "[-2.0, 1024.0]");
+    }
+  }
+
+  @Test
+  void listsInStructsAndInLists() {
+    String path = TestSpark.newPath().toString();
+    String list =
+        "if(hash(id, %1$s, 1) %% 9 = 0, NULL, transform(slice(sequence(1, 40), 1, abs(hash(id, %1$s)) %% %2$d), i -> if(hash(id, i) %% 30 = 0, NULL, float(id + i))))";
+    String lists =
+        "if(id %% 11 = 0, NULL, transform(slice(array(1, 2, 3), 1, int(id %% 4)), j -> %s))"
+            .formatted(list.formatted("j", 40));
+    oracle
+        .sql(
+            """
+            SELECT id, %1$s AS m, array(%1$s, NULL) AS cube,
+              if(id %% 7 = 0, NULL, named_struct('name', string(id), 'v', %2$s,
+                'inner', if(id %% 5 = 0, NULL, named_struct('m', %1$s, 'v', %2$s)), 'tags', array('a'))) AS s
+            FROM range(0, 700, 1, 1)
+            """
+                .formatted(lists, list.formatted("0", 5)))
+        .write()
+        .option("parquet.page.row.count.limit", 30)
+        .option("parquet.block.size", 60_000)
+        .parquet(path);
+    for (String batchBytes : List.of("1b", "3k", "256k")) {
+      spark.conf().set(Settings.BATCH_BYTES, batchBytes);
+      for (String query :
+          List.of(
+              "* FROM %s",
+              "s.inner.v, s.name, s IS NULL FROM %s WHERE id BETWEEN 100 AND 130 OR id > 650",
+              "array_max(transform(s.v, x -> x + 1F)) FROM %s")) {
+        String sql = "SELECT " + query.formatted("parquet.`" + path + "`");
+        Dataset<Row> rows = spark.sql(sql);
+        assertThat(TestSpark.lines(rows)).as(sql).isEqualTo(TestSpark.lines(oracle.sql(sql)));
+        assertThat(Plans.metric(rows, "Scan", "arraylaneRows")).isGreaterThanOrEqualTo(80);
+        assertThat(Plans.names(rows).contains("ArraylaneProject"))
+            .isEqualTo(query.startsWith("array_max"));
+      }
+    }
+  }
+
+  /** Spark's vectorized reader shifts the values after each of these NULLs. */
+  @Test
+  void duckDbsNullArraysAreNeverMisread() throws SQLException {
+    String path = TestSpark.newPath() + ".parquet";
+    String wide =
+        IntStream.range(0, 101).mapToObj(i -> "i AS c" + i).collect(Collectors.joining(", "));
+    try (Connection duck = DuckDb.connect()) {
+      DuckDb.lines(
+          duck,
+          """
+          COPY (SELECT v, {'v': v} AS s, [v, v] AS m, CASE WHEN i > 0 THEN ['a', 'b']::TEXT[2] END AS words,
+              CASE WHEN i > 0 THEN ['a'] END AS tags, %s
+            FROM (SELECT i, CASE WHEN i > 0 THEN [i, -i]::FLOAT[2] END AS v FROM range(3) t(i))) TO '%s'
+          """
+              .formatted(wide, path));
+    }
+    Dataset<Row> all = spark.read().parquet(path);
+    for (Dataset<Row> rows :
+        List.of(
+            all.select("v"),
+            all.select("s.v"),
+            all.selectExpr("m[1]"),
+            all.drop("words"),
+            spark.read().schema("v ARRAY<DOUBLE>").parquet(path),
+            spark.read().option("ignoreCorruptFiles", true).parquet(path).select("v"))) {
+      assertThat(TestSpark.lines(rows).stream().map(row -> row.split(" \\| ", -1)[0]))
+          .containsExactly("NULL", "[1.0, -1.0]", "[2.0, -2.0]");
+      assertThat(Plans.metric(rows, "Scan", "arraylaneRows")).isEqualTo(3);
+    }
+    assertThat(TestSpark.lines(all.select("tags"))).containsExactly("NULL", "[a]", "[a]");
+    assertThatThrownBy(
+            () ->
+                spark
+                    .read()
+                    .option("ignoreCorruptFiles", true)
+                    .parquet(path)
+                    .select("words")
+                    .collect())
+        .hasStackTraceContaining("Column words has NULL fixed-size arrays from DuckDB");
+    spark.conf().set("spark.sql.parquet.enableVectorizedReader", false);
+    assertThat(TestSpark.lines(all.select("words"))).containsExactly("NULL", "[a, b]", "[a, b]");
   }
 
   @Test

@@ -79,10 +79,11 @@ class ParquetScanTest {
     rows(3).write().parquet(path);
     Dataset<Row> widened = spark.read().schema("V ARRAY<DOUBLE>").parquet(path).selectExpr("v[0]");
     assertThat(TestSpark.lines(widened)).containsExactly("0.0", "1.0", "2.0");
-    assertThat(Plans.metric(widened, "Scan", "arraylaneFilesLeftToSpark")).isEqualTo(1);
+    assertThat(Plans.metric(widened, "Scan", "arraylaneRows")).isEqualTo(3);
     Dataset<Row> missing =
         spark.read().schema("id BIGINT, w ARRAY<FLOAT>").parquet(path).selectExpr("array_norm(w)");
     assertThat(TestSpark.lines(missing)).containsExactly("NULL", "NULL", "NULL");
+    assertThat(Plans.metric(missing, "Scan", "arraylaneFilesLeftToSpark")).isEqualTo(1);
     Dataset<Row> otherCase = spark.read().schema("V ARRAY<FLOAT>").parquet(path).selectExpr("v[0]");
     assertThat(TestSpark.lines(otherCase)).containsExactly("0.0", "1.0", "2.0");
     assertThat(Plans.metric(otherCase, "Scan", "arraylaneRows")).isEqualTo(3);

@@ -16,8 +16,7 @@ import org.junit.jupiter.api.Test;
 @Tag("matrix")
 class TableFormatsTest {
   private static final String OURS = "io.arraylane.ArraylaneExtensions";
-  private static final String THEIRS =
-      "io.delta.sql.DeltaSparkSessionExtension,org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions";
+  private static final String THEIRS = Jvm.FORMAT_EXTENSIONS;
   private static final String MERGE =
       "MERGE INTO %s t USING (SELECT * FROM VALUES %s s(id, v)) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *";
 
@@ -36,6 +35,7 @@ class TableFormatsTest {
       icebergChecksEveryWrite();
       icebergSizesFollowTheColumns();
       aFilesSizeBindsNeither();
+      historiesReadAsTheFormatsReadThem();
     }
   }
 
@@ -77,6 +77,62 @@ class TableFormatsTest {
                       .formatted(table)))
           .containsExactly("1 | 4", "3 | 4", "4 | 1");
     }
+  }
+
+  private void historiesReadAsTheFormatsReadThem() {
+    String mor =
+        "'format-version' = '%d', 'write.delete.mode' = 'merge-on-read', 'write.update.mode' = 'merge-on-read', 'write.parquet.row-group-size-bytes' = '9000'";
+    followHistory(
+        "by_name",
+        "delta",
+        "'delta.enableDeletionVectors' = true, 'delta.columnMapping.mode' = 'name'");
+    followHistory("by_id", "delta", "'delta.columnMapping.mode' = 'id'");
+    followHistory("ice.db.files", "iceberg", mor.formatted(2));
+    followHistory("ice.db.vectors", "iceberg", mor.formatted(3));
+    spark.run("WRITE deleteByEquality iceberg - ice.db.files: SELECT id FROM range(0, 400, 7)");
+    assertThat(rows("SELECT count(w) FROM ice.db.files WHERE id % 7 = 0 AND id < 400"))
+        .containsExactly("0");
+    readsAlike("SELECT v, w, m FROM ice.db.files");
+    spark.run("ALTER TABLE ice.db.files SET TBLPROPERTIES ('write.format.default' = 'orc')");
+    spark.run("INSERT INTO ice.db.files SELECT * FROM ice.db.vectors");
+    readsAlike("SELECT * FROM ice.db.files");
+  }
+
+  private void followHistory(String table, String format, String properties) {
+    String list =
+        "if(id % 13 = 0, NULL, transform(slice(sequence(1, 9), 1, int(id % 10)), i -> nullif(float(id * i), 60F)))";
+    spark.run(
+        "CREATE TABLE %s USING %s PARTITIONED BY (part) TBLPROPERTIES (%s) AS SELECT id, %s AS v, array(array(id), NULL) AS m, named_struct('n', id, 'v', %4$s) AS s, id %% 2 AS part FROM range(0, 900, 1, 1)"
+            .formatted(table, format, properties, list));
+    spark.run("DELETE FROM %s WHERE hash(id) %% 4 = 0 OR id BETWEEN 100 AND 300".formatted(table));
+    // The old name comes back as another column.
+    spark.run("ALTER TABLE %s RENAME COLUMN v TO w".formatted(table));
+    spark.run("ALTER TABLE %s ADD COLUMN v ARRAY<FLOAT>".formatted(table));
+    spark.run("UPDATE %s SET v = w * 2 WHERE id %% 9 = 0 AND part = 1".formatted(table));
+    String first =
+        format.equals("delta")
+            ? "0"
+            : rows("SELECT min_by(snapshot_id, committed_at) FROM %s.snapshots".formatted(table))
+                .get(0);
+    readsAlike("SELECT * FROM " + table);
+    readsAlike("SELECT id, w, m, s.v FROM %s WHERE part = 0 AND id > 50".formatted(table));
+    readsAlike("SELECT v FROM %s VERSION AS OF %s".formatted(table, first));
+    String score = "SELECT array_norm(w) FROM " + table;
+    readsAlike(score);
+    assertThat(rows("EXPLAIN " + score).get(0))
+        .contains("ArraylaneProject")
+        .doesNotContain("by row");
+  }
+
+  private void readsAlike(String query) {
+    assertThat(rows("EXPLAIN " + query).get(0)).contains("lists by Arraylane");
+    List<String> ours = rows(query).stream().sorted().toList();
+    spark.run("SET spark.arraylane.parquet.enabled = false");
+    assertThat(ours)
+        .as(query)
+        .hasSizeGreaterThan(100)
+        .isEqualTo(rows(query).stream().sorted().toList());
+    spark.run("RESET spark.arraylane.parquet.enabled");
   }
 
   private void deltaChecksEveryWrite() {
@@ -208,19 +264,14 @@ class TableFormatsTest {
 
   private static SqlWorker start(String extensions) {
     return new SqlWorker(
-        Jvm.spark("4.1.2", "io.delta:delta-spark_4.1_2.13:4.4.1")
-            .alongside(
-                Jvm.spark("4.1.2", "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0"))
+        Jvm.withTableFormats()
             .withJar()
             .with(
                 "-XX:TieredStopAtLevel=1",
                 "-XX:ReservedCodeCacheSize=240m",
                 "-Dspark.sql.shuffle.partitions=2",
                 "-Dspark.sql.extensions=" + extensions,
-                "-Dspark.sql.catalog.spark_catalog=org.apache.spark.sql.delta.catalog.DeltaCatalog",
                 "-Dspark.databricks.delta.snapshotPartitions=1",
-                "-Dspark.sql.catalog.ice=org.apache.iceberg.spark.SparkCatalog",
-                "-Dspark.sql.catalog.ice.type=hadoop",
                 "-Dspark.sql.catalog.ice.warehouse=" + TestSpark.newFolder()),
         "spark");
   }

@@ -4,6 +4,7 @@ import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -18,6 +19,7 @@ import org.apache.spark.sql.catalyst.streaming.WriteToStream;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableProvider;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -29,8 +31,48 @@ import scala.jdk.javaapi.CollectionConverters;
 public final class DeltaLake {
   private static final String PACKAGE = "org.apache.spark.sql.delta.";
   private static final String SOURCE = PACKAGE + "sources.DeltaDataSource";
+  // None of these gives a list's stored values another meaning.
+  private static final Set<String> READER_FEATURES =
+      Set.of(
+          "columnMapping",
+          "deletionVectors",
+          "timestampNtz",
+          "typeWidening",
+          "v2Checkpoint",
+          "vacuumProtocolCheck",
+          "variantType",
+          "variantShredding",
+          "catalogManaged",
+          "catalogOwned");
 
   private DeltaLake() {}
+
+  /** Whether the format is the one through which Delta reads its files. */
+  public static boolean isFormat(FileFormat format) {
+    return format.getClass().getName().equals(PACKAGE + "DeltaParquetFileFormat");
+  }
+
+  /** Why only Delta itself may read through its format, if that is so. */
+  public static Optional<String> unknownIn(FileFormat format) {
+    if (!Members.has(format.getClass(), "prepareSchemaForRead")
+        || !Members.has(format.getClass(), "protocol")) {
+      return Optional.of("this version of Delta is unknown");
+    }
+    return Scala.list(
+            (scala.collection.Iterable<?>)
+                Members.call(Members.call(format, "protocol"), "readerFeatureNames"))
+        .stream()
+        .filter(feature -> !READER_FEATURES.contains(feature.toString().replace("-preview", "")))
+        .findFirst()
+        .map(feature -> "Delta's feature %s is unknown".formatted(feature));
+  }
+
+  /** The columns under the names and ids that the format's files have for them. */
+  public static StructType asStored(FileFormat format, StructType columns) {
+    return isFormat(format)
+        ? (StructType) Members.call(format, "prepareSchemaForRead", columns)
+        : columns;
+  }
 
   public static boolean isProvider(String provider) {
     return provider.equalsIgnoreCase("delta");

@@ -4,10 +4,12 @@ import io.arraylane.interop.Scala;
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.Map;
-import org.apache.spark.sql.catalyst.FileSourceOptions;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.paths.SparkPath;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 
 /** Changes to a file scan, whose constructor differs between Spark versions. */
@@ -39,7 +41,8 @@ public final class FileScans {
     }
   }
 
-  public static boolean ignoresCorruptFiles(FileSourceScanExec scan) {
-    return new FileSourceOptions(scan.relation().options()).ignoreCorruptFiles();
+  /** The same split of a file that lies elsewhere. */
+  public static PartitionedFile withPath(PartitionedFile split, Path path) {
+    return (PartitionedFile) Members.copy(split, "filePath", SparkPath.fromPath(path));
   }
 }

@@ -1,6 +1,7 @@
 package io.arraylane.shim;
 
 import io.arraylane.interop.Errors;
+import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
@@ -51,12 +52,18 @@ final class Members {
         });
   }
 
+  /** A class from the library that {@code neighbour} is from. */
+  static Class<?> load(Object neighbour, String className) {
+    return (Class<?>)
+        access(() -> Class.forName(className, true, neighbour.getClass().getClassLoader()));
+  }
+
   /** An instance of a class from the library that {@code neighbour} is from. */
   static Object create(Object neighbour, String className, Object... arguments) {
     return access(
         () -> {
-          Class<?> type = Class.forName(className, true, neighbour.getClass().getClassLoader());
-          return accepting(type.getConstructors(), type, className, arguments)
+          Class<?> type = load(neighbour, className);
+          return accepting(type.getDeclaredConstructors(), type, className, arguments)
               .newInstance(arguments);
         });
   }
@@ -80,6 +87,7 @@ final class Members {
     Class<?>[] types = ClassUtils.toClass(arguments);
     return Arrays.stream(members)
         .filter(member -> member.getName().equals(name))
+        .filter(AccessibleObject::trySetAccessible)
         .filter(member -> ClassUtils.isAssignable(types, member.getParameterTypes(), true))
         .findFirst()
         .orElseThrow(() -> unknown(owner, name));

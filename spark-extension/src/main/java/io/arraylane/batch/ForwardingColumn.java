@@ -47,7 +47,11 @@ public abstract class ForwardingColumn extends ColumnVector {
   final ColumnVector source;
 
   ForwardingColumn(ColumnVector source) {
-    super(source.dataType());
+    this(source.dataType(), source);
+  }
+
+  ForwardingColumn(DataType type, ColumnVector source) {
+    super(type);
     this.source = source;
   }
 

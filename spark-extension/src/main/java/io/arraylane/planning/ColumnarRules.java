@@ -26,7 +26,7 @@ public final class ColumnarRules extends ColumnarRule {
   }
 
   private static SparkPlan place(SparkPlan plan) {
-    SparkPlan scanned = UseFastParquetReader.rewrite(plan);
+    SparkPlan scanned = UseFastParquetReader.rewrite(UseFastParquetWriter.rewrite(plan));
     if (!scanned.exists(ColumnarRules::concernsUs)) {
       return scanned;
     }

@@ -5,6 +5,7 @@ import io.arraylane.batch.PackedList;
 import io.arraylane.function.EmbeddingSum;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
+import io.arraylane.type.Nesting;
 import io.arraylane.type.Primitives;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -13,12 +14,20 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.ObjectHashAggregateExec;
+import org.apache.spark.sql.execution.datasources.WriteFilesExec;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 
-/** Where an aggregate takes rows, Spark would copy a batch's lists an element at a time. */
+/**
+ * Where an aggregate or a write takes rows, Spark would copy a batch's lists an element at a time.
+ */
 final class PackLists {
   private PackLists() {}
 
   static boolean wantsPackedRows(SparkPlan node) {
+    if (node instanceof WriteFilesExec write) {
+      return write.fileFormat() instanceof ParquetFileFormat
+          && Nesting.holdsLists(write.child().schema());
+    }
     return (node instanceof ObjectHashAggregateExec
             || (node instanceof ArraylaneAggregateExec ours && !ours.readsBatches()))
         && node.expressions().exists(each -> Trees.contains(each, EmbeddingSum.class));

@@ -84,6 +84,7 @@ final class UseRows {
       return "it may be skipped for some rows, or stands beside work that runs by row";
     }
     return "%s gives rows, not batches"
-        .formatted(node.children().size() == 1 ? input.nodeName().strip() : "a join");
+            .formatted(node.children().size() == 1 ? input.nodeName().strip() : "a join")
+        + UseFastParquetReader.obstacle(input).map(reason -> ", as " + reason).orElse("");
   }
 }

@@ -16,6 +16,9 @@ import org.apache.spark.launcher.JavaModuleOptions;
  * The command line of another JVM: one Spark, the test classes, and the packaged jar if asked for.
  */
 public final class Jvm {
+  public static final String FORMAT_EXTENSIONS =
+      "io.delta.sql.DeltaSparkSessionExtension,org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions";
+
   private static final Pattern TEST_LIBRARY =
       Pattern.compile("junit|opentest4j|apiguardian|assertj|byte-buddy|duckdb|test-classes");
 
@@ -80,6 +83,16 @@ public final class Jvm {
     }
   }
 
+  /** With Delta, and with Iceberg's catalog {@code ice}, which still needs its warehouse. */
+  public static Jvm withTableFormats() {
+    return spark("4.1.2", "io.delta:delta-spark_4.1_2.13:4.4.1")
+        .alongside(spark("4.1.2", "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0"))
+        .with(
+            "-Dspark.sql.catalog.spark_catalog=org.apache.spark.sql.delta.catalog.DeltaCatalog",
+            "-Dspark.sql.catalog.ice=org.apache.iceberg.spark.SparkCatalog",
+            "-Dspark.sql.catalog.ice.type=hadoop");
+  }
+
   /** The one jar that users get. */
   public static Path packagedJar() {
     return Path.of(
@@ -91,7 +104,7 @@ public final class Jvm {
   }
 
   /** With the plug-in of another as well. */
-  public Jvm alongside(Jvm other) {
+  private Jvm alongside(Jvm other) {
     other.classpath.stream().filter(jar -> !classpath.contains(jar)).forEach(classpath::add);
     return this;
   }

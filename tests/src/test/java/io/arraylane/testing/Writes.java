@@ -1,14 +1,21 @@
 package io.arraylane.testing;
 
+import static org.apache.commons.lang3.reflect.MethodUtils.invokeMethod;
+import static org.apache.commons.lang3.reflect.MethodUtils.invokeStaticMethod;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.Trigger;
+import org.apache.spark.sql.types.Metadata;
 
 /**
  * The ways into a table that SQL lacks, as text that a {@link SqlWorker} can take: {@code WRITE
@@ -36,6 +43,7 @@ public final class Writes {
         (method.equals("start") ? writer.start(target) : writer.toTable(target)).awaitTermination();
       }
       case "createOrReplace" -> spark.sql(parts[1]).writeTo(target).using(format).createOrReplace();
+      case "deleteByEquality" -> deleteFromIceberg(spark.sql(parts[1]), target);
       case "merge" -> mergeByDeltasApi(spark.sql(parts[1]), target);
       default -> {
         DataFrameWriter<Row> writer =
@@ -70,5 +78,43 @@ public final class Writes {
     for (String method : List.of("whenNotMatched", "insertAll", "execute")) {
       step = step.getClass().getMethod(method).invoke(step);
     }
+  }
+
+  /**
+   * As Flink would, which Spark's SQL cannot. The table has the key in field 1, and parts 0 and 1.
+   */
+  private static void deleteFromIceberg(Dataset<Row> keys, String name) throws Exception {
+    Path folder = TestSpark.newPath();
+    keys.withMetadata("id", Metadata.fromJson("{\"parquet.field.id\": 1}"))
+        .coalesce(1)
+        .write()
+        .parquet(folder.toString());
+    Path file;
+    try (Stream<Path> files = Files.list(folder)) {
+      file = files.filter(each -> each.toString().endsWith(".parquet")).findFirst().orElseThrow();
+    }
+    Object table =
+        invokeStaticMethod(
+            Class.forName("org.apache.iceberg.spark.Spark3Util"),
+            "loadIcebergTable",
+            keys.sparkSession(),
+            name);
+    Object change = invokeMethod(table, "newRowDelta");
+    for (int part = 0; part < 2; part++) {
+      Path copy = Files.copy(file, folder.resolve(part + ".parquet"));
+      Object deletes =
+          invokeStaticMethod(
+              Class.forName("org.apache.iceberg.FileMetadata"),
+              "deleteFileBuilder",
+              invokeMethod(table, "spec"));
+      invokeMethod(deletes, "ofEqualityDeletes", 1);
+      invokeMethod(deletes, "withPath", copy.toString());
+      invokeMethod(deletes, "withPartitionPath", "part=" + part);
+      invokeMethod(deletes, "withFileSizeInBytes", Files.size(copy));
+      invokeMethod(deletes, "withRecordCount", keys.count());
+      invokeMethod(change, "addDeletes", invokeMethod(deletes, "build"));
+    }
+    invokeMethod(change, "commit");
+    keys.sparkSession().catalog().refreshTable(name);
   }
 }

@@ -13,6 +13,7 @@ import io.arraylane.analysis.storage.DescribeSizes;
 import io.arraylane.analysis.storage.GivenSchemas;
 import io.arraylane.analysis.storage.KeepPaddedSizes;
 import io.arraylane.analysis.storage.MarkCopiedHints;
+import io.arraylane.analysis.storage.OpenFloat16;
 import io.arraylane.analysis.storage.RestoreStoredSizes;
 import io.arraylane.analysis.storage.StampSizes;
 import io.arraylane.interop.NamedRule;
@@ -78,7 +79,8 @@ public final class TypeRules {
                     Trees.mapExpressions(
                         KeepViewSizes.mark(
                             DeclareColumns.rewrite(
-                                GivenSchemas.rewrite(SortNullsLast.markStated(node)))),
+                                GivenSchemas.rewrite(
+                                    OpenFloat16.rewrite(SortNullsLast.markStated(node), session)))),
                         root ->
                             Trees.up(
                                 CheckCasts.keepName(root),

@@ -10,11 +10,6 @@ import java.util.Comparator;
 import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.parquet.ParquetReadOptions;
-import org.apache.parquet.conf.HadoopParquetConfiguration;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.datasources.DataSource;
@@ -22,7 +17,6 @@ import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.FileTable;
 import org.apache.spark.sql.types.StructField;
@@ -79,7 +73,7 @@ public final class FileHints {
         || relation.isStreaming()
         || relation.getTagValue(SCHEMA_GIVEN).isDefined()
         || files.options().contains(SCHEMA_GIVEN_OPTION)
-        || files.fileFormat().getClass() != ParquetFileFormat.class
+        || !Float16ParquetFormat.isPlainParquet(files.fileFormat())
         || !Nesting.holdsLists(keyed)) {
       return keyed;
     }
@@ -99,14 +93,11 @@ public final class FileHints {
   private static String arrowEntry(HadoopFsRelation files, String file) {
     Configuration conf =
         files.sparkSession().sessionState().newHadoopConfWithOptions(files.options());
-    ParquetReadOptions options =
-        ParquetReadOptions.builder(new HadoopParquetConfiguration(conf))
-            .withMetadataFilter(ParquetMetadataConverter.SKIP_ROW_GROUPS)
-            .build();
-    try (ParquetFileReader reader =
-        ParquetFileReader.open(
-            HadoopInputFile.fromPath(new Path(URI.create(file)), conf), options)) {
-      return reader.getFileMetaData().getKeyValueMetaData().get(ArrowSizes.FOOTER_KEY);
+    Path path = new Path(URI.create(file));
+    try {
+      return Footers.of(path.getFileSystem(conf).getFileStatus(path), conf)
+          .getKeyValueMetaData()
+          .get(ArrowSizes.FOOTER_KEY);
     } catch (IOException | RuntimeException theScanWillReportIt) {
       return null;
     }

@@ -48,8 +48,9 @@ final class DictionaryValues implements PageValues {
         throw new ParquetDecodingException(
             "the index %d is outside a dictionary of %d".formatted(index, size));
       }
-      if (width == Integer.BYTES) {
-        Bytes.putInt(plain, at + i * Integer.BYTES, Bytes.getInt(entries, index * Integer.BYTES));
+      if (width <= Integer.BYTES) {
+        // Of a half, the next value overwrites the excess.
+        Bytes.putInt(plain, at + i * width, Bytes.getInt(entries, index * width));
       } else {
         Bytes.putLong(plain, at + i * Long.BYTES, Bytes.getLong(entries, index * Long.BYTES));
       }

@@ -1,5 +1,6 @@
 package io.arraylane.parquet.decode;
 
+import io.arraylane.kernel.Halves;
 import io.arraylane.parquet.io.Bytes;
 import io.arraylane.vector.Buffer;
 import io.arraylane.vector.FlatVector;
@@ -7,10 +8,14 @@ import io.arraylane.vector.Primitive;
 import io.arraylane.vector.Validity;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.apache.parquet.io.ParquetDecodingException;
 
 /** The elements of the batch being assembled, in arrays that the next batch reuses. */
 final class ElementBuffer {
+  private static final int MAX_ELEMENTS = Integer.MAX_VALUE / Long.BYTES - Long.BYTES;
+
   private final Primitive type;
+  private final Stored stored;
   private final int storedBytes;
   private final Buffer valueBuffer = new Buffer();
   private final Buffer stateBuffer = new Buffer();
@@ -24,7 +29,8 @@ final class ElementBuffer {
 
   ElementBuffer(ListLayout layout) {
     type = layout.type();
-    storedBytes = layout.storedBytes();
+    stored = layout.stored();
+    storedBytes = stored.bytes;
   }
 
   void clear() {
@@ -35,6 +41,14 @@ final class ElementBuffer {
 
   int count() {
     return count;
+  }
+
+  /** Throws if the position is too large for one batch. */
+  static int checked(long element) {
+    if (element > MAX_ELEMENTS) {
+      throw new ParquetDecodingException("a row has over %d elements".formatted(MAX_ELEMENTS));
+    }
+    return (int) element;
   }
 
   /** Marks an element that {@link #fill} has not reached. Call in rising order. */
@@ -54,6 +68,35 @@ final class ElementBuffer {
       unfilledNulls = 0;
     }
     Object values = valueBuffer.grow(type, end, count);
+    if (stored == Stored.FLOAT16 || storedBytes < type.bytes()) {
+      widen(plain, values, end);
+    } else {
+      copy(plain, values, added);
+    }
+    count = end;
+  }
+
+  private void widen(ByteBuffer plain, Object values, int end) {
+    byte[] bytes = plain.array();
+    int at = plain.arrayOffset() + plain.position();
+    for (int i = count; i < end; i++, at += storedBytes) {
+      int word = Bytes.getInt(bytes, at);
+      if (values instanceof float[] floats) {
+        floats[i] = Halves.fromFloat16((short) word);
+      } else if (values instanceof long[] longs) {
+        longs[i] = word;
+      } else {
+        ((double[]) values)[i] =
+            stored == Stored.INT32
+                ? (double) word
+                : stored == Stored.FLOAT
+                    ? Float.intBitsToFloat(word)
+                    : Halves.fromFloat16((short) word);
+      }
+    }
+  }
+
+  private void copy(ByteBuffer plain, Object values, int added) {
     switch (type) {
       case FLOAT -> plain.asFloatBuffer().get((float[]) values, count, added);
       case DOUBLE -> plain.asDoubleBuffer().get((double[]) values, count, added);
@@ -70,7 +113,6 @@ final class ElementBuffer {
         }
       }
     }
-    count = end;
   }
 
   FlatVector vector() {
@@ -96,12 +138,13 @@ final class ElementBuffer {
   private ByteBuffer spread(ByteBuffer dense, int added) {
     byte[] from = dense.array();
     int at = dense.arrayOffset() + dense.position();
-    byte[] spread = spreadBuffer.bytes(added * storedBytes);
+    byte[] spread = spreadBuffer.bytes(added * storedBytes + Bytes.PADDING);
     for (int i = 0; i < added; i++) {
       // All ones for a value and zero for a NULL, since a branch would be mispredicted.
       int mask = states[count + i] - 1;
-      if (storedBytes == Integer.BYTES) {
-        Bytes.putInt(spread, i * Integer.BYTES, Bytes.getInt(from, at) & mask);
+      if (storedBytes <= Integer.BYTES) {
+        // Of a half, the next value overwrites the excess.
+        Bytes.putInt(spread, i * storedBytes, Bytes.getInt(from, at) & mask);
       } else {
         Bytes.putLong(spread, i * Long.BYTES, Bytes.getLong(from, at) & mask);
       }

@@ -11,21 +11,13 @@ import java.util.Arrays;
 import org.apache.parquet.io.ParquetDecodingException;
 
 /**
- * Turns pages into lists. A page is a sequence of entries, each with a repetition level that is 0
- * where a row starts, and a definition level. Both are walked a run at a time, so the work grows
- * with the rows and the NULLs, and values move in bulk.
+ * Assembles flat lists. Both kinds of level are walked a run at a time, so the work grows with the
+ * rows and the NULLs, and values move in bulk.
  */
-final class ListAssembler {
-  private static final int MAX_ELEMENTS = Integer.MAX_VALUE / Long.BYTES - Long.BYTES;
-
-  private final ListLayout layout;
-  private final PageReader pages;
-  private final ElementBuffer elements;
+final class ListAssembler extends Assembler {
+  private final int emptyLevel;
   private final Buffer offsetBuffer = new Buffer();
   private final Buffer stateBuffer = new Buffer();
-
-  private Page page;
-  private int entriesLeft;
 
   // The batch being assembled.
   private int[] offsets;
@@ -34,32 +26,16 @@ final class ListAssembler {
   private boolean lastRowIsHollow;
 
   ListAssembler(ListLayout layout, PageReader pages) {
-    this.layout = layout;
-    this.pages = pages;
-    elements = new ElementBuffer(layout);
+    super(layout, pages);
+    emptyLevel = layout.emptyLevels().get(0);
   }
 
-  /** To be called when the page reader has been moved. */
-  void dropPage() {
-    entriesLeft = 0;
-  }
-
-  /** After a {@link #read}, whether the column chunk goes on. */
-  boolean hasMoreRows() {
-    return entriesLeft > 0;
-  }
-
-  /**
-   * The next whole rows: {@code maxRows}, unless the chunk ends or {@code maxElements} are reached
-   * first. Valid until the next call.
-   */
-  SequenceVector read(int maxRows, int maxElements) throws IOException {
+  @Override
+  SequenceVector assemble(int maxRows, int maxElements) throws IOException {
     offsets = offsetBuffer.ints(maxRows + 1);
     rowStates = null;
     rows = 0;
-    elements.clear();
-    // A row may go on in the next page, so only the start of another row ends it.
-    while (entriesLeft > 0 || nextPage()) {
+    while (hasEntries()) {
       int firstNew = rows;
       Runs repetitions = page.repetitions();
       int entries =
@@ -84,12 +60,6 @@ final class ListAssembler {
         values, offsets, 0, rows, rowStates == null ? Validity.ALL_VALID : Validity.of(rowStates));
   }
 
-  private boolean nextPage() throws IOException {
-    page = pages.next();
-    entriesLeft = page == null ? 0 : page.entries();
-    return page != null;
-  }
-
   /**
    * Applies the definition levels of the next entries, and reads their values. The offsets from
    * {@code row} on arrive as positions among those entries, and leave as positions among elements.
@@ -102,12 +72,9 @@ final class ListAssembler {
     while (entry < entries) {
       int from = entry;
       entry += definitions.skipWhile(layout.valueLevel(), entries - entry);
-      int level = entry == entries ? layout.valueLevel() : definitions.next();
-      if (level > layout.valueLevel()) {
-        throw new ParquetDecodingException("a definition level is " + level);
-      }
-      if (entry < entries && level > layout.emptyLevel()) {
-        elements.markNull(checked(entry++, shift));
+      int level = entry == entries ? layout.valueLevel() : nextDefinition();
+      if (entry < entries && level > emptyLevel) {
+        elements.markNull(ElementBuffer.checked((long) entry++ + shift));
       }
       if (entry > from) {
         if (lastRowIsHollow && (row == rows || offsets[row] != from)) {
@@ -118,10 +85,11 @@ final class ListAssembler {
           offsets[row] += shift;
         }
       }
-      if (level <= layout.emptyLevel()) {
+      if (level <= emptyLevel) {
         if (row < rows && offsets[row] == entry) {
-          if (level < layout.emptyLevel()) {
+          if (level < emptyLevel) {
             markNull(row);
+            nullLevels[row] = (byte) level;
           }
           offsets[row++] += shift;
           lastRowIsHollow = true;
@@ -133,14 +101,7 @@ final class ListAssembler {
         entry++;
       }
     }
-    elements.fill(checked(entries, shift), page.values());
-  }
-
-  private static int checked(int entry, int shift) {
-    if ((long) entry + shift > MAX_ELEMENTS) {
-      throw new ParquetDecodingException("a row has over %d elements".formatted(MAX_ELEMENTS));
-    }
-    return entry + shift;
+    elements.fill(ElementBuffer.checked((long) entries + shift), page.values());
   }
 
   private void markNull(int row) {

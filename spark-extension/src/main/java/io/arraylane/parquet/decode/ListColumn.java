@@ -1,6 +1,7 @@
 package io.arraylane.parquet.decode;
 
 import io.arraylane.vector.SequenceVector;
+import io.arraylane.vector.Validity;
 import java.io.IOException;
 import java.util.OptionalLong;
 import org.apache.parquet.io.ParquetDecodingException;
@@ -13,7 +14,7 @@ public final class ListColumn {
 
   private final ListLayout layout;
   private final PageReader pages;
-  private final ListAssembler assembler;
+  private final Assembler assembler;
   private final int batchElements;
 
   private ListFile.RowGroup group;
@@ -25,17 +26,24 @@ public final class ListColumn {
   public ListColumn(ListFile file, ListLayout layout, int batchBytes, SQLMetric pagesRead) {
     this.layout = layout;
     pages = new PageReader(file, layout, pagesRead);
-    assembler = new ListAssembler(layout, pages);
+    assembler =
+        layout.depth() == 1 ? new ListAssembler(layout, pages) : new NestedAssembler(layout, pages);
     batchElements = Math.max(1, batchBytes / layout.type().bytes());
   }
 
   /**
    * Makes rows from {@code firstRow} of the file ready to {@link #take}, and returns how many: at
-   * least one, and fewer than {@code wanted} if they fill a batch. All the wanted rows must be
-   * taken before any gap.
+   * least one, and fewer than {@code wanted} if they fill a batch. Rows may be left out, but not
+   * asked for again.
    */
   public int prepare(ListFile.RowGroup rowGroup, long firstRow, int wanted) throws IOException {
-    if (decoded == null || taken == decoded.rows()) {
+    long ahead = nextRow - (firstRow - rowGroup.firstRow());
+    if (decoded != null
+        && group.firstRow() == rowGroup.firstRow()
+        && ahead > 0
+        && ahead <= decoded.rows() - taken) {
+      taken = decoded.rows() - (int) ahead;
+    } else {
       try {
         seek(rowGroup, firstRow - rowGroup.firstRow());
         decode(wanted);
@@ -54,6 +62,23 @@ public final class ListColumn {
   public SequenceVector take(int rows) {
     taken += rows;
     return rows == decoded.rows() ? decoded : decoded.slice(taken - rows, rows);
+  }
+
+  /**
+   * Which of the rows last taken have a struct around them that is not NULL; 0 is the outermost.
+   */
+  public Validity structs(int depth, int rows) {
+    if (decoded.validity().isValid(taken - rows, rows)) {
+      return Validity.ALL_VALID;
+    }
+    byte[] states = new byte[rows];
+    for (int i = 0, row = taken - rows; i < rows; i++, row++) {
+      boolean isNull =
+          decoded.state(row) == Validity.NULL
+              && assembler.nullLevels[row] < layout.structLevels().get(depth);
+      states[i] = isNull ? Validity.NULL : Validity.VALID;
+    }
+    return Validity.of(states);
   }
 
   private void seek(ListFile.RowGroup rowGroup, long row) throws IOException {

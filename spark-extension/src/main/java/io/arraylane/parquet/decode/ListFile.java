@@ -2,8 +2,6 @@ package io.arraylane.parquet.decode;
 
 import io.arraylane.parquet.io.Decompressor;
 import io.arraylane.parquet.io.FileBytes;
-import io.arraylane.type.Primitives;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,35 +12,22 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.io.IOUtils;
-import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.Encoding;
-import org.apache.parquet.conf.HadoopParquetConfiguration;
-import org.apache.parquet.crypto.DecryptionPropertiesFactory;
-import org.apache.parquet.filter2.compat.FilterCompat;
-import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
-import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.apache.parquet.io.ParquetDecodingException;
 import org.apache.parquet.schema.MessageType;
-import org.apache.parquet.schema.Type;
-import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetReadSupport;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A split of a file whose footer shows that we can read all the wanted lists. */
-public final class ListFile implements Closeable {
+public final class ListFile {
   public static final String ROW_INDEX = ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME();
 
   private static final Logger LOG = LoggerFactory.getLogger(ListFile.class);
@@ -57,7 +42,11 @@ public final class ListFile implements Closeable {
           Encoding.PLAIN_DICTIONARY,
           Encoding.RLE_DICTIONARY,
           Encoding.BYTE_STREAM_SPLIT,
-          Encoding.DELTA_BINARY_PACKED);
+          Encoding.DELTA_BINARY_PACKED,
+          Encoding.DELTA_BYTE_ARRAY);
+
+  // To read across a smaller gap is quicker than another round trip.
+  private static final int NEAR_BYTES = 1 << 20;
 
   /**
    * A row group that has rows.
@@ -76,26 +65,16 @@ public final class ListFile implements Closeable {
     }
   }
 
-  private final ParquetFileReader footer;
-  private final FileBytes bytes;
+  private final Footer footer;
   private final Decompressor decompressor;
-  private final boolean verifiesPages;
-  private final List<ListLayout> layouts;
+  private final List<ListLayout> layouts = new ArrayList<>();
   private final NavigableMap<Long, RowGroup> rowGroups = new TreeMap<>();
 
-  private ListFile(
-      ParquetFileReader footer,
-      FileBytes bytes,
-      StructType lists,
-      Configuration conf,
-      boolean verifiesPages)
-      throws Declined {
+  private ListFile(Footer footer, StructType lists, Configuration conf) throws Declined {
     this.footer = footer;
-    this.bytes = bytes;
-    this.verifiesPages = verifiesPages;
     decompressor = new Decompressor(conf);
-    layouts = resolve(footer.getFileMetaData(), lists, conf);
-    for (BlockMetaData block : footer.getRowGroups()) {
+    resolve(footer.reader.getFileMetaData(), lists, conf);
+    for (BlockMetaData block : footer.reader.getRowGroups()) {
       if (block.getRowCount() > 0) {
         RowGroup group = rowGroup(block);
         if (group.firstRow() < 0 || rowGroups.put(group.firstRow(), group) != null) {
@@ -105,38 +84,27 @@ public final class ListFile implements Closeable {
     }
   }
 
-  /** Nothing if Spark must read the file, or must be the one to say what is wrong with it. */
-  public static Optional<ListFile> open(
-      PartitionedFile split, StructType lists, Configuration conf) {
-    ParquetFileReader footer = null;
+  /**
+   * Nothing if Spark must read the file, or must be the one to say what is wrong with it.
+   *
+   * @param lists lists of numbers, and structs that hold only those
+   */
+  public static Optional<ListFile> of(Footer footer, StructType lists, Configuration conf) {
     try {
-      if (conf.get(DecryptionPropertiesFactory.CRYPTO_FACTORY_CLASS_PROPERTY_NAME) != null) {
-        throw new Declined("encryption is configured");
-      }
-      FileSystem system = split.toPath().getFileSystem(conf);
-      FileStatus status = system.getFileStatus(split.toPath());
-      ParquetReadOptions options =
-          ParquetReadOptions.builder(new HadoopParquetConfiguration(conf))
-              .withRecordFilter(FilterCompat.NOOP)
-              .withRange(split.start(), split.start() + split.length())
-              .build();
-      footer = ParquetFileReader.open(HadoopInputFile.fromStatus(status, conf), options);
-      FileBytes bytes = new FileBytes(system, split.toPath(), status.getLen());
-      return Optional.of(
-          new ListFile(footer, bytes, lists, conf, options.usePageChecksumVerification()));
+      return Optional.of(new ListFile(footer, lists, conf));
     } catch (Exception reason) {
-      IOUtils.closeStream(footer);
-      LOG.info("Spark reads the lists of {}: {}", split.urlEncodedPath(), reason.getMessage());
+      LOG.info("Arraylane does not read the lists of {}: {}", footer.file, reason.getMessage());
       return Optional.empty();
     }
   }
 
+  /** In the order of the wanted fields, depth first. */
   public List<ListLayout> layouts() {
     return layouts;
   }
 
   FileBytes bytes() {
-    return bytes;
+    return footer.file.bytes();
   }
 
   Decompressor decompressor() {
@@ -144,7 +112,7 @@ public final class ListFile implements Closeable {
   }
 
   boolean verifiesPages() {
-    return verifiesPages;
+    return footer.verifiesPages;
   }
 
   public RowGroup rowGroupOf(long row) {
@@ -157,18 +125,22 @@ public final class ListFile implements Closeable {
 
   /** Null if the file has none. */
   OffsetIndex offsetIndex(ColumnChunkMetaData chunk) throws IOException {
-    return footer.readOffsetIndex(chunk);
+    return footer.reader.readOffsetIndex(chunk);
   }
 
-  @Override
-  public void close() throws IOException {
-    try (footer) {
-      bytes.close();
+  /** Where the column's chunks, from this one on, first leave a gap that is not worth reading. */
+  long endOfNearChunks(ListLayout layout, ColumnChunkMetaData first) {
+    long end = first.getStartingPos() + first.getTotalSize();
+    for (RowGroup group : bytes().isRemote() ? rowGroups.values() : List.<RowGroup>of()) {
+      ColumnChunkMetaData chunk = group.chunks().get(layout);
+      if (chunk.getStartingPos() >= end && chunk.getStartingPos() - end <= NEAR_BYTES) {
+        end = chunk.getStartingPos() + chunk.getTotalSize();
+      }
     }
+    return end;
   }
 
-  private static List<ListLayout> resolve(FileMetaData file, StructType lists, Configuration conf)
-      throws Declined {
+  private void resolve(FileMetaData file, StructType lists, Configuration conf) throws Declined {
     MessageType stored = file.getSchema();
     if (file.getEncryptionType() != FileMetaData.EncryptionType.UNENCRYPTED) {
       throw new Declined("it is encrypted");
@@ -179,20 +151,17 @@ public final class ListFile implements Closeable {
     }
     // Spark's own matching by case and field id. It invents a field for a missing column.
     MessageType matched = ParquetReadSupport.getRequestedSchema(stored, lists, conf, true);
-    List<ListLayout> layouts = new ArrayList<>();
-    for (StructField list : lists.fields()) {
-      Type field = matched.getType(layouts.size());
-      if (!stored.containsField(field.getName())) {
-        throw new Declined("it lacks the column " + list.name());
+    for (int i = 0; i < lists.length(); i++) {
+      StructField wanted = lists.fields()[i];
+      if (!ListLayout.collect(matched.getType(i), wanted.dataType(), List.of(), layouts)) {
+        throw new Declined(wanted.name() + " is not stored as " + wanted.dataType().sql());
       }
-      DataType element = ((ArrayType) list.dataType()).elementType();
-      layouts.add(
-          ListLayout.of(field, Primitives.of(element).orElseThrow())
-              .orElseThrow(
-                  () ->
-                      new Declined(list.name() + " is not stored as a list of " + element.sql())));
     }
-    return layouts;
+    for (ListLayout layout : layouts) {
+      if (!stored.containsPath(layout.path().toArray()) || layout.valueLevel() > Byte.MAX_VALUE) {
+        throw new Declined("it lacks the column " + layout.path().toDotString());
+      }
+    }
   }
 
   private RowGroup rowGroup(BlockMetaData block) throws Declined {

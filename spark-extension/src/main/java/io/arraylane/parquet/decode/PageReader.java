@@ -7,6 +7,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.OptionalLong;
 import java.util.zip.CRC32;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.DictionaryPageHeader;
@@ -37,6 +38,7 @@ final class PageReader {
   private ColumnChunkMetaData chunk;
   private long position;
   private long end;
+  private long aheadLimit;
   private long entriesLeft;
   private Bytes dictionary;
   private OffsetIndex index;
@@ -46,13 +48,14 @@ final class PageReader {
     this.file = file;
     this.layout = layout;
     this.pagesRead = pagesRead;
-    window = new FileWindow(file.bytes());
+    window = new FileWindow(file.bytes(), file.layouts().size());
   }
 
   void start(ColumnChunkMetaData next) {
     chunk = next;
     position = chunk.getStartingPos();
     end = position + chunk.getTotalSize();
+    aheadLimit = file.endOfNearChunks(layout, chunk) + MAX_HEADER_BYTES;
     entriesLeft = chunk.getValueCount();
     dictionary = null;
     index = null;
@@ -115,14 +118,14 @@ final class PageReader {
     if (position < 0 || position >= limit) {
       throw new ParquetDecodingException("the column chunk ends early");
     }
-    PageHeader header = readHeader((int) Math.min(MAX_HEADER_BYTES, limit - position), limit);
+    PageHeader header = readHeader((int) Math.min(MAX_HEADER_BYTES, limit - position));
     int size = header.getCompressed_page_size();
     if (size < 0 || size > limit - position) {
       throw new ParquetDecodingException("a page of %d bytes overruns its chunk".formatted(size));
     }
     // The next header comes with this page, to save a small read.
     int fetched = (int) Math.min((long) size + MAX_HEADER_BYTES, limit - position);
-    Bytes body = window.load(position, fetched, limit).take(size);
+    Bytes body = window.load(position, fetched, aheadLimit).take(size);
     position += size;
     if (file.verifiesPages() && header.isSetCrc()) {
       verify(body, header.getCrc());
@@ -141,8 +144,8 @@ final class PageReader {
     throw new ParquetDecodingException("a header does not describe its " + header.getType());
   }
 
-  private PageHeader readHeader(int length, long limit) throws IOException {
-    Bytes bytes = window.load(position, length, limit);
+  private PageHeader readHeader(int length) throws IOException {
+    Bytes bytes = window.load(position, length, aheadLimit);
     ByteArrayInputStream in = new ByteArrayInputStream(bytes.array(), bytes.position(), length);
     PageHeader header = new PageHeader();
     try {
@@ -174,9 +177,9 @@ final class PageReader {
         || (encoding != Encoding.PLAIN && encoding != Encoding.PLAIN_DICTIONARY)) {
       throw new ParquetDecodingException("a dictionary in " + encoding + " is unexpected");
     }
-    long size = (long) header.getNum_values() * layout.storedBytes();
+    long size = (long) header.getNum_values() * layout.stored().bytes;
     int from = body.skip(size);
-    byte[] entries = dictionaryBuffer.bytes((int) size);
+    byte[] entries = dictionaryBuffer.bytes((int) size + Bytes.PADDING);
     System.arraycopy(body.array(), from, entries, 0, (int) size);
     dictionary = new Bytes(entries, 0, (int) size);
   }
@@ -214,18 +217,21 @@ final class PageReader {
     pagesRead.add(1);
     return new Page(
         entries,
-        new Runs(repetitions, 1),
-        new Runs(definitions, layout.valueLevel() == 1 ? 1 : 2),
-        values(encoding, values));
+        new Runs(repetitions, BytesUtils.getWidthFromMaxInt(layout.depth())),
+        new Runs(definitions, BytesUtils.getWidthFromMaxInt(layout.valueLevel())),
+        values(encoding, values, entries));
   }
 
-  private PageValues values(Encoding encoding, Bytes source) {
-    int width = layout.storedBytes();
+  private PageValues values(Encoding encoding, Bytes source, int entries) {
+    int width = layout.stored().bytes;
     if (encoding == Encoding.PLAIN) {
       return PageValues.plain(source, width);
     } else if (encoding == Encoding.BYTE_STREAM_SPLIT) {
       return new SplitValues(source, width, valueBuffer);
-    } else if (encoding == Encoding.DELTA_BINARY_PACKED && !layout.type().isFloating()) {
+    } else if (encoding == Encoding.DELTA_BYTE_ARRAY && layout.stored() == Stored.FLOAT16) {
+      return new PrefixedValues(source, entries, valueBuffer);
+    } else if (encoding == Encoding.DELTA_BINARY_PACKED
+        && (layout.stored() == Stored.INT32 || layout.stored() == Stored.INT64)) {
       return new DeltaValues(source, width, valueBuffer);
     } else if (dictionary != null
         && (encoding == Encoding.RLE_DICTIONARY || encoding == Encoding.PLAIN_DICTIONARY)) {

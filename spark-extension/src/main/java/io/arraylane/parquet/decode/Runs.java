@@ -2,6 +2,7 @@ package io.arraylane.parquet.decode;
 
 import io.arraylane.parquet.io.Bytes;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.apache.parquet.io.ParquetDecodingException;
 
 /**
@@ -10,6 +11,15 @@ import org.apache.parquet.io.ParquetDecodingException;
  */
 final class Runs {
   private static final int WORD_BITS = 56;
+  // For each width, a word in which every value is 1.
+  private static final long[] ONES =
+      IntStream.rangeClosed(0, Byte.SIZE)
+          .mapToLong(
+              width ->
+                  IntStream.range(0, width == 0 ? 0 : WORD_BITS / width)
+                      .mapToLong(i -> 1L << (i * width))
+                      .sum())
+          .toArray();
 
   private final Bytes source;
   private final byte[] array;
@@ -58,20 +68,21 @@ final class Runs {
     }
   }
 
-  /** Passes and counts up to {@code limit} values that equal {@code value}. For widths 1 and 2. */
+  /**
+   * Passes and counts up to {@code limit} values that equal {@code value}. For widths from 1 to 8.
+   */
   int skipWhile(int value, int limit) {
-    long pattern = value * (width == 1 ? -1L : 0x5555555555555555L);
-    int shift = width - 1;
+    long pattern = value * ONES[width];
     int done = 0;
     while (done < limit) {
       startRun();
       int length = Math.min(left, limit - done);
       int equal;
       if (packed) {
-        length = Math.min(length, WORD_BITS >> shift);
+        length = Math.min(length, WORD_BITS / width);
         equal =
             Math.min(
-                length, Long.numberOfTrailingZeros(Bytes.getBits(array, bit) ^ pattern) >> shift);
+                length, Long.numberOfTrailingZeros(Bytes.getBits(array, bit) ^ pattern) / width);
       } else {
         equal = repeated == value ? length : 0;
       }

@@ -28,7 +28,11 @@ final class SplitValues implements PageValues {
     byte[] streams = firstBytes.array();
     int from = firstBytes.skip(count);
     byte[] plain = output.bytes(count * width + Bytes.PADDING);
-    for (int part = 0; part < width; part += Integer.BYTES) {
+    for (int i = 0; width == Short.BYTES && i < count; i++) {
+      plain[2 * i] = streams[from + i];
+      plain[2 * i + 1] = streams[from + total + i];
+    }
+    for (int part = 0; part + Integer.BYTES <= width; part += Integer.BYTES) {
       int first = from + part * total;
       for (int i = 0; i < count; i++) {
         int word =

@@ -3,13 +3,14 @@ package io.arraylane.parquet.io;
 import static io.arraylane.parquet.io.ChunkChecksums.CHUNK_BYTES;
 
 import io.arraylane.vector.Buffer;
-import java.io.Closeable;
 import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import org.apache.hadoop.fs.ChecksumFileSystem;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
@@ -18,9 +19,9 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 /**
  * Reads a local file and checks it against Hadoop's {@code .crc} file, several times faster than
  * Hadoop's stream, which moves 16 KB at a time through three buffers. It only ever vouches for good
- * bytes: on any doubt the caller asks Hadoop, which raises its own error.
+ * bytes: on any doubt it asks Hadoop, which raises its own error.
  */
-final class LocalFile implements Closeable {
+final class LocalFile implements FileBytes {
   // The JDK reads through a direct buffer of this size, which it keeps for the thread. A piece is
   // read, copied and checked while it stays in the second-level cache.
   private static final int PIECE = 128 << 10;
@@ -29,6 +30,8 @@ final class LocalFile implements Closeable {
   private static final int MAGIC = 'c' << 24 | 'r' << 16 | 'c' << 8;
   private static final int HEADER_BYTES = 2 * Integer.BYTES;
 
+  private final FileSystem system;
+  private final FileStatus status;
   private final File dataFile;
   private final File sumsFile;
   private final FileSystem.Statistics statistics;
@@ -36,9 +39,13 @@ final class LocalFile implements Closeable {
 
   private FileChannel data;
   private FileChannel sums;
+  private FSDataInputStream hadoops;
 
   @SuppressWarnings("deprecation") // Spark's input metrics add up these statistics.
-  LocalFile(FileSystem system, Path path) {
+  LocalFile(FileSystem system, FileStatus status) {
+    this.system = system;
+    this.status = status;
+    Path path = status.getPath();
     LocalFileSystem local = (LocalFileSystem) system;
     dataFile = local.pathToFile(path);
     sumsFile = local.pathToFile(local.getChecksumFile(path));
@@ -57,8 +64,30 @@ final class LocalFile implements Closeable {
     }
   }
 
+  @Override
+  public long length() {
+    return status.getLen();
+  }
+
+  @Override
+  public boolean isRemote() {
+    return false;
+  }
+
+  @Override
+  public Request request(long position, int count, Buffer spare) {
+    return (target, at) -> {
+      if (hadoops == null && read(position, target, at, count)) {
+        return;
+      }
+      hadoops = hadoops == null ? system.open(status.getPath()) : hadoops;
+      hadoops.seek(position);
+      hadoops.readFully(target, at, count);
+    };
+  }
+
   /** False if the range could not be read and verified. */
-  boolean read(long position, byte[] target, int at, int count) {
+  private boolean read(long position, byte[] target, int at, int count) {
     try {
       if (data == null) {
         open();
@@ -80,7 +109,8 @@ final class LocalFile implements Closeable {
 
   @Override
   public void close() throws IOException {
-    try (FileChannel unused = sums) {
+    try (FileChannel unused = sums;
+        FSDataInputStream unusedToo = hadoops) {
       if (data != null) {
         data.close();
       }

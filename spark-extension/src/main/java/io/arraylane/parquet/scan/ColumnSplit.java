@@ -1,46 +1,61 @@
 package io.arraylane.parquet.scan;
 
-import io.arraylane.parquet.decode.ListFile;
+import io.arraylane.type.Nesting;
 import io.arraylane.type.Primitives;
 import io.arraylane.vector.Primitive;
 import java.io.Serializable;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * A scan's columns, divided between the two readers, each part in the scan's order.
+ * A scan's columns, divided between two readers, each part in the scan's order. A struct may be in
+ * both, with some of its fields in each.
  *
- * @param others what Spark reads; it includes the row index, added last unless the query wants it
+ * @param others what the format's own reader gives; it includes the row index, added last unless
+ *     the query wants it
  */
-record ColumnSplit(StructType required, StructType lists, StructType others)
+record ColumnSplit(StructType required, StructType lists, StructType others, String rowIndex)
     implements Serializable {
-  static final String ROW_INDEX = ListFile.ROW_INDEX;
-
-  static ColumnSplit of(StructType required) {
-    Map<Boolean, List<StructField>> parts =
-        Arrays.stream(required.fields()).collect(Collectors.partitioningBy(ColumnSplit::isServed));
-    StructType others = DataTypes.createStructType(parts.get(false));
+  static ColumnSplit of(StructType required, String rowIndex, boolean entersStructs) {
+    StructType others = part(required, false, entersStructs);
     return new ColumnSplit(
         required,
-        DataTypes.createStructType(parts.get(true)),
-        required.getFieldIndex(ROW_INDEX).isDefined()
+        part(required, true, entersStructs),
+        required.getFieldIndex(rowIndex).isDefined()
             ? others
-            : others.add(ROW_INDEX, DataTypes.LongType));
+            : others.add(rowIndex, DataTypes.LongType),
+        rowIndex);
   }
 
-  static boolean isServed(StructField field) {
-    return field.dataType() instanceof ArrayType list
-        && Primitives.of(list.elementType()).filter(type -> type != Primitive.BOOLEAN).isPresent()
-        && !field.name().equals(ROW_INDEX);
+  private static StructType part(StructType struct, boolean ours, boolean entersStructs) {
+    List<StructField> fields = new ArrayList<>();
+    for (StructField field : struct.fields()) {
+      if (entersStructs && field.dataType() instanceof StructType inner && holdsLists(inner)) {
+        StructType some = part(inner, ours, true);
+        if (some.nonEmpty()) {
+          fields.add(Nesting.withType(field, some));
+        }
+      } else if (isList(field.dataType()) == ours) {
+        fields.add(field);
+      }
+    }
+    return DataTypes.createStructType(fields);
   }
 
-  boolean addsRowIndex() {
-    return lists.length() + others.length() > required.length();
+  /** Whether the type is a list that we read, or a struct with one. */
+  static boolean holdsLists(DataType type) {
+    return type instanceof StructType
+        ? Nesting.parts(type).stream().anyMatch(ColumnSplit::holdsLists)
+        : isList(type);
+  }
+
+  private static boolean isList(DataType type) {
+    return type instanceof ArrayType
+        && Primitives.valueType(type).filter(each -> each.leaf() != Primitive.BOOLEAN).isPresent();
   }
 }

@@ -1,20 +1,23 @@
 package io.arraylane.parquet.scan;
 
 import io.arraylane.batch.ForwardingColumn;
-import io.arraylane.config.Settings;
 import io.arraylane.interop.Scala;
+import io.arraylane.parquet.decode.ListFile;
 import io.arraylane.parquet.io.BareConfiguration;
-import java.util.Arrays;
-import java.util.function.BiFunction;
+import io.arraylane.parquet.io.LentFiles;
+import io.arraylane.shim.DeltaLake;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.FileSourceOptions;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.SerializableConfiguration;
 import scala.Function1;
@@ -24,29 +27,37 @@ import scala.collection.immutable.Map;
 import scala.collection.immutable.Seq;
 
 /**
- * Parquet, with top-level lists of numbers read by us. Spark's reader serves the other columns,
- * applies the pushed filters and reports which rows it kept; we decode the lists of those rows.
+ * Parquet or Delta, with lists of numbers read by us. The scan's own format serves the other
+ * columns, applies the pushed filters and reports which rows it kept; we decode those rows' lists.
  *
  * <p>The short name stays {@code parquet}: Spark consults it to push filters on nested fields.
  */
 public final class FastParquetFormat extends ParquetFileFormat {
   private static final long serialVersionUID = 1L;
 
+  private final ParquetFileFormat format;
+  private final boolean readsLists;
   private final ReaderMetrics metrics;
 
-  public FastParquetFormat(ReaderMetrics metrics) {
+  /** Without {@code readsLists}, it only keeps Spark from misreading them. */
+  public FastParquetFormat(ParquetFileFormat format, boolean readsLists, ReaderMetrics metrics) {
+    this.format = format;
+    this.readsLists = readsLists;
     this.metrics = metrics;
   }
 
   public static boolean serves(StructType schema) {
-    return Arrays.stream(schema.fields()).anyMatch(ColumnSplit::isServed)
-        && ForwardingColumn.canForward(schema);
+    return ColumnSplit.holdsLists(schema) && ForwardingColumn.canForward(schema);
+  }
+
+  public boolean readsLists() {
+    return readsLists;
   }
 
   @Override
   public Option<Seq<String>> vectorTypes(
       StructType requiredSchema, StructType partitionSchema, SQLConf conf) {
-    return Scala.none();
+    return readsLists ? Scala.none() : format.vectorTypes(requiredSchema, partitionSchema, conf);
   }
 
   @Override
@@ -58,30 +69,65 @@ public final class FastParquetFormat extends ParquetFileFormat {
       Seq<Filter> filters,
       Map<String, String> options,
       Configuration hadoopConf) {
-    BiFunction<StructType, Configuration, Function1<PartitionedFile, Iterator<InternalRow>>> stock =
-        (schema, conf) ->
-            new ParquetFileFormat()
-                .buildReaderWithPartitionValues(
-                    session, dataSchema, partitionSchema, schema, filters, options, conf);
-    if (!options.get(FileFormat.OPTION_RETURNING_BATCH()).contains("true")) {
-      return stock.apply(requiredSchema, hadoopConf);
-    }
-    ColumnSplit columns = ColumnSplit.of(requiredSchema);
+    LentFiles.register(hadoopConf);
+    ColumnSplit columns = ColumnSplit.of(requiredSchema, ListFile.ROW_INDEX, true);
     // Spark writes the schema, and the settings that resolve it, into the configuration.
     Configuration conf = new BareConfiguration(hadoopConf);
+    SplitReader.Stock stock =
+        new SplitReader.Stock(
+            format.buildReaderWithPartitionValues(
+                session, dataSchema, partitionSchema, requiredSchema, filters, options, conf),
+            DeltaLake.asStored(format, requiredSchema),
+            readsLists
+                ? format.buildReaderWithPartitionValues(
+                    session,
+                    dataSchema,
+                    partitionSchema,
+                    columns.others(),
+                    filters,
+                    options.updated(FileFormat.OPTION_RETURNING_BATCH(), "true"),
+                    new BareConfiguration(hadoopConf))
+                : null,
+            DeltaLake.asStored(format, columns.others()),
+            DeltaLake.asStored(format, columns.lists()));
     return new SplitReader(
         columns,
-        stock.apply(requiredSchema, conf),
-        stock.apply(columns.others(), new BareConfiguration(hadoopConf)),
+        stock,
         JavaSparkContext.fromSparkContext(session.sparkContext())
             .broadcast(new SerializableConfiguration(conf)),
-        Settings.batchBytes(),
+        options.get(FileFormat.OPTION_RETURNING_BATCH()).contains("true"),
+        new FileSourceOptions(options).ignoreCorruptFiles(),
         metrics);
+  }
+
+  @Override
+  public boolean isSplitable(SparkSession session, Map<String, String> options, Path path) {
+    return format.isSplitable(session, options, path);
+  }
+
+  @Override
+  public Seq<StructField> metadataSchemaFields() {
+    return format.metadataSchemaFields();
+  }
+
+  @Override
+  public Map<String, Function1<PartitionedFile, Object>> fileConstantMetadataExtractors() {
+    return format.fileConstantMetadataExtractors();
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof FastParquetFormat ours && format.equals(ours.format);
+  }
+
+  @Override
+  public int hashCode() {
+    return format.hashCode();
   }
 
   /** The {@code Format} of the scan's line in EXPLAIN. */
   @Override
   public String toString() {
-    return "Parquet (lists by Arraylane)";
+    return format + (readsLists ? " (lists by Arraylane)" : "");
   }
 }

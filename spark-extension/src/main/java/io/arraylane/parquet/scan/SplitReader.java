@@ -1,11 +1,26 @@
 package io.arraylane.parquet.scan;
 
+import io.arraylane.config.Settings;
+import io.arraylane.interop.Errors;
+import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Scala;
+import io.arraylane.parquet.decode.Footer;
 import io.arraylane.parquet.decode.ListFile;
+import io.arraylane.parquet.io.FileBytes;
+import io.arraylane.parquet.io.LentFiles;
+import io.arraylane.parquet.io.SharedFile;
+import io.arraylane.shim.FileScans;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.parquet.crypto.DecryptionPropertiesFactory;
+import org.apache.spark.SparkException;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.util.SerializableConfiguration;
 import scala.Function1;
@@ -17,43 +32,103 @@ final class SplitReader extends AbstractFunction1<PartitionedFile, Iterator<Inte
     implements Serializable {
   private static final long serialVersionUID = 1L;
 
+  /**
+   * The format's own readers, and the names that the file has for their columns.
+   *
+   * @param ofOthers null where we read no column. It gives batches, passed off as rows
+   */
+  record Stock(
+      Function1<PartitionedFile, Iterator<InternalRow>> ofAll,
+      StructType all,
+      Function1<PartitionedFile, Iterator<InternalRow>> ofOthers,
+      StructType others,
+      StructType lists)
+      implements Serializable {}
+
   private final ColumnSplit columns;
-  private final Function1<PartitionedFile, Iterator<InternalRow>> sparkReadsAll;
-  private final Function1<PartitionedFile, Iterator<InternalRow>> sparkReadsOthers;
-  private final Broadcast<SerializableConfiguration> conf;
-  private final int batchBytes;
+  private final Stock stock;
+  private final Broadcast<SerializableConfiguration> shared;
+  private final boolean givesBatches;
+  private final boolean ignoresCorruptFiles;
+  private final int batchBytes = Settings.batchBytes();
   private final ReaderMetrics metrics;
 
   SplitReader(
       ColumnSplit columns,
-      Function1<PartitionedFile, Iterator<InternalRow>> sparkReadsAll,
-      Function1<PartitionedFile, Iterator<InternalRow>> sparkReadsOthers,
-      Broadcast<SerializableConfiguration> conf,
-      int batchBytes,
+      Stock stock,
+      Broadcast<SerializableConfiguration> shared,
+      boolean givesBatches,
+      boolean ignoresCorruptFiles,
       ReaderMetrics metrics) {
     this.columns = columns;
-    this.sparkReadsAll = sparkReadsAll;
-    this.sparkReadsOthers = sparkReadsOthers;
-    this.conf = conf;
-    this.batchBytes = batchBytes;
+    this.stock = stock;
+    this.shared = shared;
+    this.givesBatches = givesBatches;
+    this.ignoresCorruptFiles = ignoresCorruptFiles;
     this.metrics = metrics;
   }
 
   @Override
   @SuppressWarnings("unchecked") // A batched scan passes batches off as rows.
   public Iterator<InternalRow> apply(PartitionedFile split) {
-    Optional<ListFile> file = ListFile.open(split, columns.lists(), conf.value().value());
-    if (file.isEmpty()) {
+    return (Iterator<InternalRow>) (Iterator<?>) new OpenRows(resources -> read(split, resources));
+  }
+
+  @SuppressWarnings("unchecked")
+  private Iterator<?> read(PartitionedFile split, OpenRows resources) throws IOException {
+    Configuration conf = shared.value().value();
+    Footer footer = footer(split, conf).orElse(null);
+    if (footer == null) {
       metrics.filesLeft().add(1);
-      return sparkReadsAll.apply(split);
+      return resources.own(stock.ofAll().apply(split));
     }
-    Iterator<?> batches =
+    resources.own(footer);
+    PartitionedFile sparks =
+        footer.file().bytes().isRemote()
+            ? FileScans.withPath(
+                split,
+                resources.own(LentFiles.lend(footer.file(), split.toPath().getName())).path())
+            : split;
+    // Which rows of a damaged file survive depends on how far ahead the reader has read.
+    Optional<ListFile> lists =
+        stock.ofOthers() == null || (ignoresCorruptFiles && !footer.troublesSpark())
+            ? Optional.empty()
+            : ListFile.of(footer, stock.lists(), conf);
+    Optional<String> shifted =
+        footer.columnThatSparkShifts(lists.isPresent() ? stock.others() : stock.all(), conf);
+    if (shifted.isPresent()) {
+      // Of a kind that ignoreCorruptFiles does not swallow.
+      throw Errors.rethrow(
+          new SparkException(
+              "Column %s has NULL fixed-size arrays from DuckDB, which Spark's vectorized reader would misread. Set spark.sql.parquet.enableVectorizedReader to false"
+                  .formatted(shifted.get())));
+    } else if (lists.isEmpty()) {
+      metrics.filesLeft().add(1);
+      return resources.own(stock.ofAll().apply(sparks));
+    }
+    Iterator<?> others = resources.own(stock.ofOthers().apply(sparks));
+    Iterator<ColumnarBatch> batches =
         new StitchedBatches(
-            columns,
-            file.get(),
-            () -> (Iterator<ColumnarBatch>) (Iterator<?>) sparkReadsOthers.apply(split),
-            batchBytes,
-            metrics);
-    return (Iterator<InternalRow>) batches;
+            columns, lists.get(), (Iterator<ColumnarBatch>) others, batchBytes, metrics);
+    return givesBatches
+        ? batches
+        : Scala.iterator(Partitions.flatten(Scala.iterator(batches), ColumnarBatch::rowIterator));
+  }
+
+  /** Nothing where only Spark can open the file, or should say what is wrong with it. */
+  private static Optional<Footer> footer(PartitionedFile split, Configuration conf)
+      throws IOException {
+    if (conf.get(DecryptionPropertiesFactory.CRYPTO_FACTORY_CLASS_PROPERTY_NAME) != null) {
+      return Optional.empty();
+    }
+    FileSystem system = split.toPath().getFileSystem(conf);
+    SharedFile file =
+        new SharedFile(
+            FileBytes.open(system, system.getFileStatus(split.toPath())), split.urlEncodedPath());
+    try {
+      return Optional.of(new Footer(file, split.start(), split.length(), conf));
+    } catch (RuntimeException notPlainParquet) {
+      return Optional.empty();
+    }
   }
 }
