@@ -10,7 +10,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
-from benchmark_tables import Run, Search, column, inertia
+from benchmark_tables import Run, Search, best_of_three, column, inertia
 
 # The wheel's own OpenBLAS takes a new processor for an old one. It reads this as it is loaded.
 _CPU = Path("/proc/cpuinfo")
@@ -47,6 +47,14 @@ def keyed(search: dict[str, Any]) -> Run:
             neighbours[ids] = np.where(found < 0, -1, ids[found])
         times.append(perf_counter() - started)
     return Run(min(times), judged.recall_of_lists(neighbours[judged.sample]))
+
+
+def hamming(folder: str, k: int) -> Run:
+    """Answers with the sum of the distances."""
+    bits = np.packbits(column(folder, "v") > 0, axis=1)
+    index: Any = faiss.IndexBinaryFlat(8 * bits.shape[1])
+    index.add(bits)
+    return best_of_three(lambda: int(index.search(bits, k)[0].sum()))
 
 
 def ivf(search: dict[str, Any], recall: float) -> Run:

@@ -13,6 +13,7 @@ import traceback
 def serve() -> None:
     # Read as numpy and Faiss are first imported.
     os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "2"
+    os.environ["POLARS_MAX_THREADS"] = "2"
     # What a library prints must not be taken for a result.
     results = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)

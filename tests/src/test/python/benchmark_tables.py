@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +27,15 @@ class Run(NamedTuple):
     seconds: float
     answer: float = 0
     note: str = ""
+
+
+def best_of_three(job: Callable[[], float]) -> Run:
+    runs = []
+    for _ in range(3):
+        started = perf_counter()
+        answer = job()
+        runs.append(Run(perf_counter() - started, answer))
+    return min(runs)
 
 
 @cache

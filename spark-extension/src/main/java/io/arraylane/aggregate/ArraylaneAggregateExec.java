@@ -23,10 +23,12 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.TypedImperativeAggregate;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.ObjectHashAggregateExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.util.Utils;
 import scala.collection.immutable.Seq;
 
 /**
@@ -37,6 +39,8 @@ import scala.collection.immutable.Seq;
  */
 public final class ArraylaneAggregateExec extends PlanNode {
   private static final long serialVersionUID = 1L;
+
+  private static final int SPLITS_PER_TASK = 6;
 
   private final Seq<NamedExpression> keys;
   private final Seq<AggregateExpression> aggregates;
@@ -138,8 +142,11 @@ public final class ArraylaneAggregateExec extends PlanNode {
 
   @Override
   public RDD<InternalRow> doExecute() {
+    Capacity capacity = Capacity.of(sparkContext());
     RDD<InternalRow> input =
-        child.supportsColumnar() ? Partitions.rowsOf(child.executeColumnar()) : child.execute();
+        child.supportsColumnar()
+            ? inFewerTasks(Partitions.rowsOf(child.executeColumnar()), capacity.cores())
+            : child.execute();
     PartialTotals totals =
         new PartialTotals(
             keys,
@@ -147,9 +154,20 @@ public final class ArraylaneAggregateExec extends PlanNode {
             attributes,
             results,
             child.output(),
-            2 * Capacity.of(sparkContext()).budget(),
+            2 * capacity.budget(),
             longMetric("numOutputRows"),
             longMetric("flushes"));
     return Partitions.map(input, InternalRow.class, totals);
+  }
+
+  /** Each task sends a total for each group, which can outweigh the reading of one split. */
+  private RDD<InternalRow> inFewerTasks(RDD<InternalRow> splits, int cores) {
+    boolean isFree =
+        outputPartitioning() instanceof UnknownPartitioning
+            && !Utils.isDynamicAllocationEnabled(sparkContext().conf());
+    int waves = (splits.getNumPartitions() - 1) / (cores * SPLITS_PER_TASK) + 1;
+    return isFree && keys.nonEmpty() && splits.getNumPartitions() > cores
+        ? Partitions.coalesce(splits, waves * cores)
+        : splits;
   }
 }

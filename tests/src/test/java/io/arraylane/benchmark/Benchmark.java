@@ -21,7 +21,7 @@ public final class Benchmark {
 
         --rows N             rows of the main Gaussian table (1000000, which is 3 GB)
         --rounds N           warm rounds after the first run (3)
-        --heap SIZE          heap of each JVM (4g)
+        --heap SIZE          heap of each JVM (1g)
         --data DIR           where the tables are kept between runs
         --chart FILE         also draw the Gaussian results, as SVG
         --recall-chart FILE  also draw the results of "recalls", as SVG
@@ -29,6 +29,7 @@ public final class Benchmark {
 
       "gaussian" is: %s.
       "embeddings" is: %s.
+      "scans" is: %s.
       With no workload, all of those run. "kernels" runs JMH.
       """;
 
@@ -39,7 +40,7 @@ public final class Benchmark {
     options.accepts("help");
     options.accepts("rows").withRequiredArg().defaultsTo("1000000");
     options.accepts("rounds").withRequiredArg().defaultsTo("3");
-    options.accepts("heap").withRequiredArg().defaultsTo("4g");
+    options.accepts("heap").withRequiredArg().defaultsTo("1g");
     options
         .accepts("data")
         .withRequiredArg()
@@ -56,20 +57,28 @@ public final class Benchmark {
     Workloads.of(Long.parseLong((String) line.valueOf("rows")))
         .forEach(workload -> gaussian.put(workload.name(), workload));
     Set<String> embeddings = EmbeddingWorkloads.ALL.keySet();
+    Set<String> scans = ScanWorkloads.ALL.keySet();
     List<String> chosen = new ArrayList<>();
     for (Object name :
         line.nonOptionArguments().isEmpty()
-            ? List.of("gaussian", "embeddings")
+            ? List.of("gaussian", "scans", "embeddings")
             : line.nonOptionArguments()) {
       chosen.addAll(
-          Map.of("gaussian", gaussian.keySet(), "embeddings", embeddings)
+          Map.of("gaussian", gaussian.keySet(), "embeddings", embeddings, "scans", scans)
               .getOrDefault(name.toString(), Set.of(name.toString())));
     }
     if (line.has("help")
         || !chosen.stream()
-            .allMatch(name -> gaussian.containsKey(name) || embeddings.contains(name))) {
+            .allMatch(
+                name ->
+                    gaussian.containsKey(name)
+                        || embeddings.contains(name)
+                        || scans.contains(name))) {
       System.err.print(
-          USAGE.formatted(String.join(", ", gaussian.keySet()), String.join(", ", embeddings)));
+          USAGE.formatted(
+              String.join(", ", gaussian.keySet()),
+              String.join(", ", embeddings),
+              String.join(", ", scans)));
       System.exit(line.has("help") ? 0 : 2);
     }
     System.exit(run(line, chosen, gaussian) ? 0 : 1);
@@ -89,12 +98,15 @@ public final class Benchmark {
     List<String> failures = new ArrayList<>();
     try (Python python = new Python();
         Contest contest = new Contest(setup, python);
+        ScanWorkloads scans = new ScanWorkloads(setup, python, report);
         EmbeddingWorkloads real = new EmbeddingWorkloads(setup, python, report, recalls)) {
       for (String name : chosen) {
         System.err.println(name);
         try {
           if (gaussian.containsKey(name)) {
             contest.run(gaussian.get(name)).forEach(report::add);
+          } else if (ScanWorkloads.ALL.containsKey(name)) {
+            scans.run(name);
           } else {
             real.run(name);
           }

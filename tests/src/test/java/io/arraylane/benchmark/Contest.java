@@ -41,7 +41,7 @@ final class Contest implements AutoCloseable {
       first = fresh.run(own.sql()).seconds();
     }
     for (Entry entry : workload.entries()) {
-      if (entry.engine() != Engine.NUMPY) {
+      if (entry.engine() != Engine.NUMPY && entry.engine() != Engine.READ) {
         setUp(worker(entry.engine()), entry, workload.table().name(), folder);
       }
     }
@@ -55,7 +55,9 @@ final class Contest implements AutoCloseable {
           Reply reply =
               entry.engine() == Engine.NUMPY
                   ? numpy(folder, entry.sql())
-                  : worker(entry.engine()).run(entry.sql());
+                  : entry.engine() == Engine.READ
+                      ? read(folder)
+                      : worker(entry.engine()).run(entry.sql());
           replies.put(entry, reply);
           best.merge(entry, reply.seconds(), Math::min);
         }
@@ -128,7 +130,7 @@ final class Contest implements AutoCloseable {
   }
 
   private static void requireAgreement(Entry entry, Reply ours, Reply theirs) {
-    if (entry.sql().startsWith("EXPLAIN")) {
+    if (entry.sql().startsWith("EXPLAIN") || entry.engine() == Engine.READ) {
       return;
     }
     double[] expected = numbers(ours);
@@ -160,6 +162,11 @@ final class Contest implements AutoCloseable {
     Python.Run run =
         python.run("blas.knn", folder.toString(), Workloads.KNN_QUERIES, Long.parseLong(rows));
     return new Reply(run.seconds(), "", List.of(String.valueOf(run.answer())), null, null);
+  }
+
+  private Reply read(Path folder) {
+    return new Reply(
+        python.run("scans.read", folder.toString()).seconds(), "", List.of(), null, null);
   }
 
   private SqlWorker worker(Engine engine) {

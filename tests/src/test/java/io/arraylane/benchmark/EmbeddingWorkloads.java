@@ -8,7 +8,6 @@ import io.arraylane.benchmark.Comparison.Time;
 import io.arraylane.benchmark.FreshRuns.Timed;
 import io.arraylane.benchmark.Python.Run;
 import io.arraylane.benchmark.RecallChart.Point;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,11 +48,8 @@ final class EmbeddingWorkloads implements AutoCloseable {
     this.python = python;
     this.report = report;
     this.chart = chart;
-    tables =
-        Map.of(
-            "texts", setup.data().resolve("texts-60000"),
-            "tokens", setup.data().resolve("tokens-500000"));
-    runs = new FreshRuns(setup, tables);
+    tables = setup.embeddings();
+    runs = new FreshRuns(setup, tables, () -> setup.start(Engine.ARRAYLANE));
   }
 
   private static Map<String, Consumer<EmbeddingWorkloads>> all() {
@@ -76,10 +72,7 @@ final class EmbeddingWorkloads implements AutoCloseable {
 
   /** Throws if an exact answer is wrong. */
   void run(String name) {
-    if (!Files.exists(tables.get("tokens").resolve("_SUCCESS"))) {
-      System.err.printf("Embedding texts into %s, once: about ten minutes%n", setup.data());
-      python.call("embeddings.build", setup.data().toString());
-    }
+    setup.buildEmbeddings(python);
     workload = name;
     ALL.get(name).accept(this);
   }

@@ -5,7 +5,8 @@ enum Engine {
   ARRAYLANE("Arraylane"),
   SPARK("Spark 4.3"),
   DUCKDB("DuckDB 2.0"),
-  NUMPY("numpy BLAS");
+  NUMPY("numpy BLAS"),
+  READ("Reading the bytes");
 
   final String label;
 

@@ -8,8 +8,9 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
-/** Times Arraylane's long queries: each in a fresh JVM, and each only once in a benchmark. */
+/** Times long queries: each in a fresh JVM, and each only once in a benchmark. */
 final class FreshRuns implements AutoCloseable {
   /**
    * @param shuffled the bytes that one run wrote to shuffle files
@@ -26,11 +27,13 @@ final class FreshRuns implements AutoCloseable {
 
   private final Setup setup;
   private final Map<String, Path> tables;
+  private final Supplier<SqlWorker> starter;
   private final Map<String, Timed> known = new HashMap<>();
   private SqlWorker worker;
   private String lastQuery;
 
-  FreshRuns(Setup setup, Map<String, Path> tables) {
+  FreshRuns(Setup setup, Map<String, Path> tables, Supplier<SqlWorker> starter) {
+    this.starter = starter;
     this.setup = setup;
     this.tables = tables;
   }
@@ -48,11 +51,15 @@ final class FreshRuns implements AutoCloseable {
     return repeat(sql, Math.max(1, setup.rounds()), null);
   }
 
-  private Timed timeAfresh(String sql) {
+  private void restart() {
     close();
-    worker = setup.start(Engine.ARRAYLANE);
-    lastQuery = sql;
+    worker = starter.get();
     tables.forEach((name, folder) -> worker.run(Setup.view(name, folder)));
+  }
+
+  private Timed timeAfresh(String sql) {
+    restart();
+    lastQuery = sql;
     return repeat(sql, setup.rounds(), once(sql));
   }
 
@@ -72,10 +79,14 @@ final class FreshRuns implements AutoCloseable {
     return timed;
   }
 
-  private Timed once(String sql) {
+  /** In the JVM that is running, if one is. */
+  Timed once(String sql) {
+    if (worker == null) {
+      restart();
+    }
     Reply reply = worker.run(sql);
     long shuffled = Long.parseLong(worker.run("SHUFFLED").rows().get(0));
-    System.err.println(Report.format("  %.3f s", reply.seconds()));
+
     return new Timed(reply.seconds(), reply.seconds(), shuffled, reply.rows());
   }
 

@@ -35,7 +35,7 @@ final class Report {
   String chart() {
     Map<String, Map<String, Double>> shown = new LinkedHashMap<>();
     for (Comparison line : lines) {
-      if (CHARTED.contains(line.workload())) {
+      if (CHARTED.contains(line.workload()) && COLOURS.containsKey(line.peer())) {
         Map<String, Double> seconds =
             shown.computeIfAbsent(line.workload(), unused -> new LinkedHashMap<>());
         seconds.put(Engine.ARRAYLANE.label, line.ours().seconds());

@@ -1,8 +1,11 @@
 package io.arraylane.benchmark;
 
+import io.arraylane.ArraylaneExtensions;
 import io.arraylane.testing.Jvm;
 import io.arraylane.testing.SqlWorker;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.types.DataTypes;
@@ -34,6 +37,32 @@ record Setup(Path data, String heap, int rounds, Optional<Path> profile) {
                   "-XX:StartFlightRecording=settings=profile,filename=" + file));
     }
     return new SqlWorker(jvm, "spark");
+  }
+
+  SqlWorker startWithTableFormats(Path warehouse) {
+    return new SqlWorker(
+        Jvm.withTableFormats()
+            .withJar()
+            .with(
+                "-Xmx" + heap,
+                "-Dspark.sql.extensions="
+                    + ArraylaneExtensions.class.getName()
+                    + ","
+                    + Jvm.FORMAT_EXTENSIONS,
+                "-Dspark.sql.catalog.ice.warehouse=" + warehouse),
+        "spark");
+  }
+
+  /** The folders of the real embeddings, by their tables' names. */
+  Map<String, Path> embeddings() {
+    return Map.of("texts", data.resolve("texts-60000"), "tokens", data.resolve("tokens-500000"));
+  }
+
+  void buildEmbeddings(Python python) {
+    if (!Files.exists(embeddings().get("tokens").resolve("_SUCCESS"))) {
+      System.err.printf("Embedding texts into %s, once: up to ten minutes%n", data);
+      python.call("embeddings.build", data.toString());
+    }
   }
 
   /** Spark's statement that names a folder of Parquet files. */

@@ -37,7 +37,8 @@ final class Workloads {
                 DUCKDB,
                 "SELECT sum(abs(array_cosine_similarity(v::FLOAT[768], %s))) FROM t"
                     .formatted(ducks),
-                2.25)),
+                2.25),
+            new Entry(Engine.READ, "", 1 / 3.0)),
         new Workload(
             "topk",
             t,

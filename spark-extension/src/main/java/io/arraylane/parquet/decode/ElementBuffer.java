@@ -60,6 +60,13 @@ final class ElementBuffer {
 
   /** Extends the elements to {@code end}, taking one value for each that is not NULL. */
   void fill(int end, PageValues source) {
+    valueBuffer.grow(type, end, count);
+    while (count < end) {
+      fillAtOnce(unfilledNulls > 0 ? end : count + source.inOnePiece(end - count), source);
+    }
+  }
+
+  private void fillAtOnce(int end, PageValues source) {
     int added = end - count;
     ByteBuffer plain = source.next(added - unfilledNulls);
     if (unfilledNulls > 0) {

@@ -2,9 +2,12 @@ package io.arraylane.parquet.decode;
 
 import io.arraylane.parquet.io.Bytes;
 import io.arraylane.parquet.io.FileWindow;
+import io.arraylane.parquet.io.SnappyLiterals;
 import io.arraylane.vector.Buffer;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.zip.CRC32;
 import org.apache.parquet.bytes.BytesUtils;
@@ -15,6 +18,7 @@ import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.apache.parquet.io.ParquetDecodingException;
 import org.apache.spark.sql.execution.metric.SQLMetric;
@@ -135,7 +139,15 @@ final class PageReader {
       readDictionary(header.getDictionary_page_header(), decompress(body, plainSize));
       return null;
     } else if (header.getType() == PageType.DATA_PAGE && header.isSetData_page_header()) {
-      return version1(header.getData_page_header(), decompress(body, plainSize));
+      DataPageHeader data = header.getData_page_header();
+      Optional<SnappyLiterals> literals =
+          chunk.getCodec() == CompressionCodecName.SNAPPY && data.getEncoding() == Encoding.PLAIN
+              ? SnappyLiterals.of(body, plainSize, pageBuffer)
+                  .filter(each -> holdsTheLevels(each.head()))
+              : Optional.empty();
+      return literals.isPresent()
+          ? version1(data, literals.get().head(), literals.get().literals())
+          : version1(data, decompress(body, plainSize), List.of());
     } else if (header.getType() == PageType.DATA_PAGE_V2 && header.isSetData_page_header_v2()) {
       return version2(header.getData_page_header_v2(), body, plainSize);
     } else if (header.getType() == PageType.INDEX_PAGE) {
@@ -184,7 +196,18 @@ final class PageReader {
     dictionary = new Bytes(entries, 0, (int) size);
   }
 
-  private Page version1(DataPageHeader header, Bytes body) {
+  private static boolean holdsTheLevels(Bytes head) {
+    long end = 0;
+    for (int levels = 0; levels < 2 && end <= head.remaining(); levels++) {
+      end +=
+          Integer.BYTES
+              + Integer.toUnsignedLong(Bytes.getInt(head.array(), head.position() + (int) end));
+    }
+    return end <= head.remaining();
+  }
+
+  /** The values go on from the body into {@code rest}. */
+  private Page version1(DataPageHeader header, Bytes body, List<Bytes> rest) {
     if (header.getRepetition_level_encoding() != Encoding.RLE
         || header.getDefinition_level_encoding() != Encoding.RLE) {
       throw new ParquetDecodingException("levels are not in the RLE encoding");
@@ -194,7 +217,14 @@ final class PageReader {
     }
     Bytes repetitions = body.take(body.readInt());
     Bytes definitions = body.take(body.readInt());
-    return page(header.getNum_values(), repetitions, definitions, header.getEncoding(), body);
+    int entries = header.getNum_values();
+    return page(
+        entries,
+        repetitions,
+        definitions,
+        rest.isEmpty()
+            ? values(header.getEncoding(), body, entries)
+            : new ScatteredValues(body, rest, layout.stored().bytes, valueBuffer));
   }
 
   private Page version2(DataPageHeaderV2 header, Bytes body, int plainSize) {
@@ -204,11 +234,14 @@ final class PageReader {
         header.isSetIs_compressed() && !header.isIs_compressed()
             ? body
             : decompress(body, plainSize - repetitions.remaining() - definitions.remaining());
-    return page(header.getNum_values(), repetitions, definitions, header.getEncoding(), values);
+    return page(
+        header.getNum_values(),
+        repetitions,
+        definitions,
+        values(header.getEncoding(), values, header.getNum_values()));
   }
 
-  private Page page(
-      int entries, Bytes repetitions, Bytes definitions, Encoding encoding, Bytes values) {
+  private Page page(int entries, Bytes repetitions, Bytes definitions, PageValues values) {
     if (entries < 0 || entries > entriesLeft) {
       throw new ParquetDecodingException(
           "a page claims %d of the %d entries left".formatted(entries, entriesLeft));
@@ -219,7 +252,7 @@ final class PageReader {
         entries,
         new Runs(repetitions, BytesUtils.getWidthFromMaxInt(layout.depth())),
         new Runs(definitions, BytesUtils.getWidthFromMaxInt(layout.valueLevel())),
-        values(encoding, values, entries));
+        values);
   }
 
   private PageValues values(Encoding encoding, Bytes source, int entries) {

@@ -11,6 +11,11 @@ interface PageValues {
    */
   ByteBuffer next(int count);
 
+  /** How many of the wanted values {@link #next} can give without gathering them first. */
+  default int inOnePiece(int wanted) {
+    return wanted;
+  }
+
   static PageValues plain(Bytes source, int width) {
     return count -> Bytes.view(source.array(), source.skip((long) count * width), count * width);
   }
