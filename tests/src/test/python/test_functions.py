@@ -10,6 +10,7 @@ from arraylane import functions as A
 from conftest import ROOT
 from pyspark.errors import AnalysisException, SparkRuntimeException
 from pyspark.sql import functions as F
+from pyspark.sql.types import FloatType
 
 
 @pytest.fixture
@@ -32,14 +33,22 @@ def test_sql_java_and_python_have_the_same_functions(spark):
         "io.arraylane.functions", True, False
     )
     assert {method.getName() for method in java.getDeclaredMethods()} == sql
-    assert set(A.__all__) == sql
+    assert set(A.__all__) == sql | {"lit"}
     assert all(getattr(A, name).__doc__ for name in A.__all__)
 
 
 def test_each_function_calls_its_namesake(df):
     pairs = [name for name in A.__all__ if re.search("product|distance|similarity", name)]
+    pairs = [name for name in pairs if not re.search("hamming|jaccard", name)]
     calls = {f"{name}(v, array(1, 2, 2))": getattr(A, name)("v", [1, 2, 2]) for name in pairs}
+    summaries = "list_sum", "list_avg", "list_argmin", "list_argmax", "array_to_bits"
+    calls |= {f"{name}(v)": getattr(A, name)("v") for name in summaries}
     calls |= {
+        "list_filter(v, (x, i) -> x > i)": A.list_filter("v", lambda x, i: x > i),
+        "list_reduce(v, (a, x) -> a - x)": A.list_reduce("v", lambda a, x: a - x),
+        "list_reduce(v, (a, x, i) -> a + i, 5)": A.list_reduce("v", lambda a, x, i: a + i, 5),
+        "array_maxsim(array(array(1, 2, 3)), array(v))": A.array_maxsim([[1, 2, 3]], F.array("v")),
+        "array_jaccard_distance(X'F0', X'70')": A.array_jaccard_distance(b"\xf0", [0x70]),
         "array_norm(v)": A.array_norm(df.v),
         "array_normalize(v)": A.array_normalize("v"),
         "array_value(id, 7)": A.array_value("id", F.lit(7)),
@@ -64,9 +73,93 @@ def test_a_query_vector_is_one_literal_and_never_widens(df, make):
 
 def test_a_query_vector_keeps_its_bits(spark):
     query = [0.1, -1e-320, 1.7976931348623157e308, float("inf")]
-    assert spark.range(1).select(A._vector(query)).first()[0] == query
+    assert spark.range(1).select(A.lit(query)).first()[0] == query
     with pytest.raises(ValueError, match=r"shape \(1, 3\)"):
         A.array_norm(np.zeros((1, 3)))
+
+
+def test_algebra_and_quantising_agree_with_numpy(spark):
+    random = np.random.default_rng(1)
+    v, q = random.standard_normal((2, 70), dtype=np.float32)
+    matrix = random.standard_normal((9, 70), dtype=np.float32)
+    rows = spark.createDataFrame([(v.tolist(),)], "v ARRAY<FLOAT>")
+    halves = A.array_to_bytes("v", np.float16)
+    found = rows.select(
+        0.7 * rows.v - A.lit(q) / 3,
+        A.array_matmul(matrix, "v"),
+        A.array_to_bits("v"),
+        A.array_hamming_distance(A.array_to_bits("v"), np.packbits(q > 0)),
+        halves,
+        A.array_from_bytes(halves, "float16"),
+    ).first()
+    assert found[0] == (0.7 * v - q / 3).tolist()
+    assert np.allclose(found[1], matrix @ v, atol=1e-5)
+    assert (found[2], found[3]) == (np.packbits(v > 0).tobytes(), np.sum((v > 0) != (q > 0)))
+    assert (found[4], found[5]) == (v.astype("<f2").tobytes(), v.astype("f2").tolist())
+
+    bits = rows.select(A.array_to_bits("v").alias("b"))
+    queries = np.packbits(q[None] > 0, axis=1)
+    assert (
+        arraylane.nearest_join(queries, bits, 1, "hamming", vector="b", score="s").first().s
+        == found[3]
+    )
+
+
+def test_a_lambda_keeps_float_unless_asked(df):
+    bodies = [lambda x: x * 2, lambda x: F.sqrt(x) / 2.5, lambda x: x.cast("double") * 2]
+    kinds = df.select(*(A.list_transform("v", each) for each in bodies)).dtypes
+    assert [kind for _, kind in kinds] == ["array<float>", "array<float>", "array<double>"]
+
+
+def test_grouped_data_takes_vectors(df):
+    assert df.groupBy().avg("v", "id").first()[:] == ([1.5, 2, 0], 2)
+    assert df.groupBy(F.lit(1)).sum("v").first()[1] == [3, 4, 0]
+    with pytest.raises(AnalysisException):
+        df.selectExpr("string(id) AS s").groupBy().avg("s")
+
+
+def test_a_long_constant_prints_short(spark):
+    rows = spark.range(3).selectExpr("array_repeat(float(id), 768) AS v")
+    first, second = np.random.default_rng(1).random((2, 768))
+    scored = rows.select(A.array_distance("v", first), A.array_distance("v", second))
+    assert len(set(scored.columns)) == 2 and max(map(len, scored.columns)) < 200
+    assert len(plan(scored)) < 1500
+
+
+def test_pysparks_types_and_numpy_vectors_are_arguments(df):
+    sized = df.select(A.to_fixed_array(np.ones(2), 2, FloatType()).alias("v"))
+    assert sized.selectExpr("typeof(v)").first()[0] == "float[2]"
+    assert all(row.extension for row in arraylane.diagnose(df.sparkSession))
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda df: arraylane.configure(df.sparkSession), TypeError, "SparkSession.builder"),
+        (lambda df: arraylane.register(df), TypeError, "a SparkSession"),
+        (lambda df: arraylane.diagnose(None), TypeError, "a SparkSession"),
+        (lambda df: arraylane.kmeans("df", "v", 2), TypeError, "a Spark DataFrame"),
+        (lambda df: arraylane.kmeans(df, "v", 2.5), TypeError, "k must be an integer"),
+        (lambda df: arraylane.kmeans(df, "w", 2), ValueError, "must name one column"),
+        (lambda df: arraylane.kmeans(df, "v", 2, metric="ip"), ValueError, '"l2" or "cosine"'),
+        (lambda df: A.array_norm(3), TypeError, "a list of numbers"),
+        (lambda df: A.array_norm(df), TypeError, "a list of numbers"),
+        (lambda df: A.array_norm(["a"]), TypeError, "a number or None"),
+        (lambda df: A.array_norm([]), ValueError, "at least one element"),
+        (lambda df: A.array_matmul([[1], [1, 2]], "v"), ValueError, "rows of one size"),
+        (lambda df: A.array_value(1, 2), TypeError, "a Column"),
+        (lambda df: A.to_fixed_array("v", 2.0), TypeError, "size must be an integer"),
+        (lambda df: A.to_fixed_array("v", 2, float), TypeError, "FloatType"),
+        (lambda df: A.list_transform("v", df.id), TypeError, "a function of"),
+        (lambda df: A.list_reduce("v", lambda x: x), ValueError, "the running value"),
+        (lambda df: A.array_to_bytes("v", "half"), ValueError, "float16"),
+        (lambda df: A.array_hamming_distance("v", [0.5]), TypeError, "bytes"),
+        (lambda df: A.approx_within(df.id, "near"), TypeError, "bound must be a number"),
+    ],
+)
+def test_a_wrong_call_says_what_to_pass(df, call, error, words):
+    with pytest.raises(error, match=re.escape(words)):
+        call(df)
 
 
 def test_errors_are_pysparks_with_our_message(df):

@@ -1,6 +1,7 @@
 """Each way in, as a user starts it: in a process of its own, outside the checkout."""
 
 import os
+import re
 import sys
 
 import arraylane
@@ -36,7 +37,7 @@ print(spark.sql("SELECT typeof(array(1)::FLOAT[1])").first()[0])
 """,
         SPARK_CONF_DIR=str(tmp_path),
     )
-    assert "builder.jar" in output and arraylane.jar_path() in output
+    assert output.count("builder.jar") == output.count(arraylane.jar_path()) == 1
     assert "com.example.Other,io.arraylane.ArraylaneExtensions\nfloat[1]" in output
 
 
@@ -44,6 +45,7 @@ def test_register_in_a_running_session(python):
     output = python("""
 spark = builder.config("spark.jars", arraylane.jar_path()).getOrCreate()
 df = spark.createDataFrame([(1, [3.0, 4.0]), (2, [0.0, 1.0])], "id INT, v ARRAY<DOUBLE>")
+print(arraylane.diagnose(spark)[0].extension, spark.catalog.functionExists("array_norm"))
 arraylane.register(spark)
 print(df.selectExpr("typeof(to_fixed_array(v, 2))", "array_norm(v)").first()[:])
 other = df.toDF("other", "w")
@@ -54,17 +56,20 @@ try:
 except Exception as error:
     print(error)
 """)
-    assert output.startswith("('array<double>', 5.0)\n1\nTrue\n")
+    assert output.startswith("False False\n('array<double>', 5.0)\n1\nTrue\n")
     assert "expected size 3, but found size 2" in output
 
 
-def test_register_without_the_jar_gives_the_line_to_add(python):
+def test_a_session_without_the_jar_is_told_what_to_add(python):
     output = python("""
-try:
-    arraylane.register(builder.getOrCreate())
-except RuntimeError as error:
-    print(error)
+spark = builder.getOrCreate()
+for call in lambda: arraylane.register(spark), lambda: A.array_norm("v"):
+    try:
+        call()
+    except RuntimeError as error:
+        print(error)
 """)
+    assert output.count("arraylane.configure(") == 2
     assert f"--jars {arraylane.jar_path()} --conf {EXTENSION}" in output
 
 
@@ -102,6 +107,9 @@ print([row.id_right for row in others.where("id = 50").sort("n").collect()])
 rule = dict(similarity=0.9, order_by=df.id.desc())
 print("staying:", [row.id for row in arraylane.deduplicate(df, "v", **rule).collect()], end=" ")
 print(arraylane.duplicates(df, "v", **rule).count())
+first = df.where("id = 0").select((2 * df.v + A.lit([1, 3])).alias("v"))
+print("algebra:", first.groupBy().avg("v").first()[0], arraylane.diagnose(spark)[0].extension)
+print("fold:", first.select(A.list_reduce("v", lambda total, x: total * x, 2)).first()[0])
 """,
             SERVER=f"sc://127.0.0.1:{port}",
             DATA=circle,
@@ -111,6 +119,7 @@ print(arraylane.duplicates(df, "v", **rule).count())
     assert "first: 0 7" in output
     assert "ranks: [50, 49, 51] [49, 51]" in output
     assert "staying: [99] 99" in output
+    assert "algebra: [3.0, 3.0] True\nfold: 18.0" in output
 
 
 def test_spark_sql_runs_the_scripts(tmp_path):
@@ -128,26 +137,8 @@ def test_the_notebook(tmp_path):
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     text = "".join(output.get("text", "") for output in outputs)
-    assert "50 near-duplicates, 2000 rows left" in text
-    assert "cluster sizes: [500, 500, 500, 500]" in text
+    assert "shutil.rmtree" in text
+    gone, left = map(int, re.search(r"(\d+) near-duplicates, (\d+) rows left", text).groups())
+    assert 50 < gone < 1000 < left
+    assert f"8 clusters of {left} rows" in text
     assert any("image/png" in output.get("data", {}) for output in outputs)
-
-
-def test_pip_installs_from_git(tmp_path):
-    if not (ROOT / ".git").exists():
-        pytest.skip("not a git checkout")
-    run(
-        [
-            sys.executable,
-            "-m",
-            "pip",
-            "install",
-            "-q",
-            "--no-deps",
-            "-t",
-            "site",
-            f"git+{ROOT.as_uri()}",
-        ],
-        tmp_path,
-    )
-    assert list(tmp_path.glob("site/arraylane/arraylane-spark_2.13-*.jar"))

@@ -9,7 +9,14 @@ SELECT v::INT[2] FROM t;
 SELECT array_norm(v::FLOAT[2]) FROM t;
 --! cast to float[2]: expected size 2, but found size 1
 SELECT * FROM VALUES (array(1, 2)::INT[3]);
---! FAILED_SQL_EXPRESSION_EVALUATION
+--! expected size
+--! but found size
+SELECT * FROM VALUES ('[1, 2, 3]'::INT[2]);
+--! expected size 2, but found size 3
+SELECT * FROM VALUES (1, array_distance(array(1), array(1, 2)));
+--! array_distance: sizes differ (left is 1, right is 2)
+SELECT * FROM VALUES (array_norm(array(3, 4)), array_norm(nvl(NULL, array(1))));
+--> 5.0 | 1.0
 SELECT named_struct('a', map(1, v))::STRUCT<a: MAP<INT, INT[1]>> FROM t;
 --! expected size 1, but found size 2
 SELECT array_value(1, 2)::STRING, array_value(1, 2)::STRING[2], typeof(array_value(1, 2)::ARRAY<BIGINT>);

@@ -180,8 +180,13 @@ record EmbeddingFunction(EmbeddingOperation operation, Primitive precision, int 
 
   /** The error for a row with these sizes. A function of one argument gives its size twice. */
   RuntimeException wrongSize(Call call, int left, int right) {
+    if (left != right) {
+      return call.failure(SizeErrors.differ(left, right));
+    }
     return call.failure(
-        left == right ? SizeErrors.isNot(requiredSize, left) : SizeErrors.differ(left, right));
+        operation.requiredSize() == ANY_SIZE
+            ? SizeErrors.isNotAsDeclared(requiredSize, left)
+            : SizeErrors.isNot(requiredSize, left));
   }
 
   private EmbeddingCalculator newCalculator(Kernels kernels) {

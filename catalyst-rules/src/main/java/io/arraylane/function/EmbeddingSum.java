@@ -118,7 +118,7 @@ public final class EmbeddingSum extends AggregateNode<EmbeddingTotal> {
 
   private void requireDeclared(int size) {
     if (form.size() != 0 && size != form.size()) {
-      throw Errors.atRuntime(prettyName() + ": " + SizeErrors.isNot(form.size(), size));
+      throw Errors.atRuntime(prettyName() + ": " + SizeErrors.isNotAsDeclared(form.size(), size));
     }
   }
 

@@ -10,6 +10,7 @@ import io.arraylane.function.metric.MaxSim;
 import io.arraylane.function.metric.Norm;
 import io.arraylane.function.metric.Normalize;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -129,6 +130,12 @@ public final class FunctionCatalogue {
             DEFINITIONS.stream(),
             ALIASES.keySet().stream().map(alias -> named(ALIASES.get(alias)).as(alias)))
         .toList();
+  }
+
+  public static boolean has(String name) {
+    String lower = name.toLowerCase(Locale.ROOT);
+    return ALIASES.containsKey(lower)
+        || DEFINITIONS.stream().anyMatch(each -> each.name().equals(lower));
   }
 
   /** The definition of a function, by its own name and not an alias. */

@@ -163,7 +163,7 @@ public record ListOperator(Operator operator, Primitive precision, int size, boo
       return SizeErrors.differ(sizes[0], sizes[1]);
     }
     return size != 0 && size != sizes[0]
-        ? SizeErrors.isNot(size, sizes[0])
+        ? SizeErrors.isNotAsDeclared(size, sizes[0])
         : "division by zero. Divide by nullif(x, 0), or use try_divide, to get NULL instead";
   }
 

@@ -62,7 +62,7 @@ record ListTransform(int size) implements FunctionWithLambda {
     return arguments -> {
       ArrayData list = (ArrayData) arguments[0];
       if (size > 0 && size != list.numElements()) {
-        throw call.failure(SizeErrors.isNot(size, list.numElements()));
+        throw call.failure(SizeErrors.isNotAsDeclared(size, list.numElements()));
       }
       RowLambda lambda = (RowLambda) arguments[1];
       Object[] results = new Object[list.numElements()];

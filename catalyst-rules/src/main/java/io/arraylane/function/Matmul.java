@@ -68,7 +68,7 @@ record Matmul(Primitive precision, int height) implements KernelFunction {
   public String fault(Object[] arguments) {
     ArrayData matrix = (ArrayData) arguments[0];
     if (height > 0 && height != matrix.numElements()) {
-      return SizeErrors.isNot(height, matrix.numElements());
+      return SizeErrors.isNotAsDeclared(height, matrix.numElements());
     }
     return Numbers.raggedness(matrix)
         .orElseGet(

@@ -8,16 +8,14 @@ import org.apache.spark.sql.AnalysisException;
 
 /** Spark errors with our text. Spark accepts only its own conditions, so these borrow two. */
 public final class Errors {
+  private static final String AT_A_ROW = "USER_RAISED_EXCEPTION";
+
   private Errors() {}
 
   /** An error at a row. Start the message with the function or column that it concerns. */
   public static SparkRuntimeException atRuntime(String message) {
     return new SparkRuntimeException(
-        "USER_RAISED_EXCEPTION",
-        Scala.map(Map.of("errorMessage", message)),
-        null,
-        new QueryContext[0],
-        "");
+        AT_A_ROW, Scala.map(Map.of("errorMessage", message)), null, new QueryContext[0], "");
   }
 
   /** Throws an {@link AnalysisException}, which javac takes for checked; write {@code throw}. */
@@ -26,6 +24,13 @@ public final class Errors {
         new AnalysisException(
             "DATATYPE_MISMATCH.TYPE_CHECK_FAILURE_WITH_HINT",
             Scala.map(Map.of("sqlExpr", '"' + subject + '"', "msg", message, "hint", ""))));
+  }
+
+  /** If {@link #atRuntime} made the error, throws its message as an error at analysis. */
+  public static void rethrowIfOurs(Throwable error, String subject) {
+    if (error instanceof SparkRuntimeException raised && raised.getCondition().equals(AT_A_ROW)) {
+      throw atAnalysis(subject, raised.getMessageParameters().get("errorMessage"));
+    }
   }
 
   /** An error that is to travel with a row, and may never be raised. */

@@ -186,7 +186,9 @@ public class TypeSyntax extends SparkSqlParser {
     onUse.run();
     try {
       return parse.with(delegate, text);
-    } catch (ParseException e) {
+    } catch (Exception e) {
+      // Spark evaluates VALUES as it parses, and hides the cause of an error there.
+      Errors.rethrowIfOurs(e.getCause(), "VALUES");
       throw Errors.rethrow(e);
     }
   }

@@ -39,7 +39,7 @@ public final class ColumnarRules extends ColumnarRule {
   }
 
   private static SparkPlan withBatches(SparkPlan node) {
-    SparkPlan batched = UseBatches.rewrite(node);
+    SparkPlan batched = UseBatches.rewrite(DropUnreadColumns.rewrite(node));
     return PackLists.rewrite(
         FeedBatches.rewrite(ArraylaneAggregateExec.replacing(batched).orElse(batched)));
   }

@@ -3,6 +3,7 @@ package io.arraylane.analysis.registry;
 import io.arraylane.analysis.order.SortNullsLast;
 import io.arraylane.analysis.size.CheckCasts;
 import io.arraylane.analysis.size.EraseUncertainSizes;
+import io.arraylane.analysis.size.ExplainValues;
 import io.arraylane.analysis.size.KeepViewSizes;
 import io.arraylane.analysis.size.ResolveSizes;
 import io.arraylane.analysis.storage.CheckDeltaUpdates;
@@ -80,7 +81,9 @@ public final class TypeRules {
                         KeepViewSizes.mark(
                             DeclareColumns.rewrite(
                                 GivenSchemas.rewrite(
-                                    OpenFloat16.rewrite(SortNullsLast.markStated(node), session)))),
+                                    OpenFloat16.rewrite(
+                                        SortNullsLast.markStated(ExplainValues.mark(node)),
+                                        session)))),
                         root ->
                             Trees.up(
                                 CheckCasts.keepName(root),

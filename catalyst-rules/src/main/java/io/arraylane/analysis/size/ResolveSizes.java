@@ -138,7 +138,8 @@ public final class ResolveSizes {
         node instanceof Call call
             ? (call instanceof LambdaCall withLambda ? withLambda.coerced() : call).rebind()
             : node instanceof EmbeddingSum sum ? sum.rebind() : node;
-    return EraseUncertainSizes.rewrite(OverloadBuiltIns.rewrite(CheckCasts.rewrite(bound)));
+    return EraseUncertainSizes.rewrite(
+        OverloadBuiltIns.rewrite(CheckCasts.rewrite(ExplainValues.release(bound))));
   }
 
   /** These operators hold their output's types themselves. */

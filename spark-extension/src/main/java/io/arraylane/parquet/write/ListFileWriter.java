@@ -24,7 +24,6 @@ import org.apache.parquet.hadoop.ParquetOutputFormat;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.api.WriteSupport;
 import org.apache.parquet.hadoop.codec.CodecConfig;
-import org.apache.parquet.hadoop.util.HadoopOutputFile;
 import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.api.RecordConsumer;
 import org.apache.parquet.schema.MessageType;
@@ -97,7 +96,7 @@ final class ListFileWriter extends OutputWriter {
     compressor = codecs.getCompressor(CodecConfig.from(task).getCodec());
     file =
         new ParquetFileWriter(
-            HadoopOutputFile.fromPath(new Path(path), conf),
+            new BufferedOutputFile(new Path(path), conf),
             whole.getSchema(),
             ParquetFileWriter.Mode.CREATE,
             groupBytes,
