@@ -95,6 +95,11 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <forkCount>2</forkCount>
+          <argLine>
+            -Xmx2g -XX:+UseParallelGC ${vector.module} ${spark.jvm.options}
+            -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput -XX:CompilerDirectivesFile=compiler-directives.json
+          </argLine>
           <systemPropertyVariables>
             <arraylane.version>${project.version}</arraylane.version>
           </systemPropertyVariables>

@@ -149,11 +149,10 @@ def _scored(joined: DataFrame, value: Column, score: str | None, rank: str | Non
 def _largest_is_nearest(joined: DataFrame) -> bool:
     """Only the server can tell, and a Connect client sees no more of a plan than its text."""
     frame: Any = joined
-    plan = (
-        frame._jdf.queryExecution().simpleString()
-        if is_classic(joined.sparkSession)
-        else frame._explain_string()
-    )
+    if is_classic(joined.sparkSession):
+        joins = java_api(joined.sparkSession, "planning.NearestJoins")
+        return bool(joins.largestIsNearest(frame._jdf))
+    plan = frame._explain_string()
     # Spark removes a join that can have no match, which leaves nothing to rank.
     found = re.search(r"ArraylaneNearestJoin .*?, (largest|smallest) first, nulls ", plan)
     return found is not None and found[1] == "largest"

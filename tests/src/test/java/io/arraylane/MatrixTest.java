@@ -20,9 +20,15 @@ class MatrixTest {
       List.of(
           LinkageTest.class, ShimTest.class, SqlSuiteTest.class, PlanTest.class, SiftTest.class);
   private static final List<Class<?>> ON_EVERY_SPARK =
-      plus(ON_EVERY_JVM, PlanShapesTest.class, JavaApiTest.class, StoredFormatTest.class);
+      plus(
+          ON_EVERY_JVM,
+          PlanShapesTest.class,
+          JavaApiTest.class,
+          StoredFormatTest.class,
+          ObjectStoreTest.class,
+          ParquetWriterTest.class);
 
-  private static final String KERNEL_SCRIPTS = "-Dsql=vector-functions";
+  private static final String KERNEL_SCRIPTS = "-Dsql=vector-functions|quantised";
 
   /** Side by side, and without C2, whose time short runs never repay. SIMD is tested on 4.3. */
   @Test
@@ -89,7 +95,8 @@ class MatrixTest {
   }
 
   private static CompletableFuture<String> startBriefly(Jvm jvm, List<Class<?>> suites) {
-    return CompletableFuture.supplyAsync(() -> pass(jvm.with("-XX:TieredStopAtLevel=1"), suites));
+    return CompletableFuture.supplyAsync(
+        () -> pass(jvm.with("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m"), suites));
   }
 
   private static String pass(Jvm jvm, List<Class<?>> suites) {
@@ -99,10 +106,12 @@ class MatrixTest {
         Stream.concat(options, suites.stream().map(suite -> "--select-class=" + suite.getName()))
             .toArray(String[]::new);
     jvm.withJar()
+        .compilingOnlyKernelsFully()
         .with(
             "-Xmx2g",
             "-Dmode=PARQUET_BATCHES",
             "-Dshapes=6",
+            "-Dfiles=3",
             "-XX:+UseParallelGC",
             "-Darraylane.test.data=" + System.getProperty("arraylane.test.data", ""));
     return Commands.succeed(jvm.command("org.junit.platform.console.ConsoleLauncher", arguments));

@@ -89,6 +89,17 @@ class ParquetScanTest {
     assertThat(Plans.metric(otherCase, "Scan", "arraylaneRows")).isEqualTo(3);
   }
 
+  @Test
+  void aStructWithADefaultIsRead() {
+    spark.sql(
+        "CREATE TABLE defaulted (s STRUCT<a: INT, v: ARRAY<FLOAT>> DEFAULT named_struct('a', 1, 'v', array(2F))) USING parquet");
+    spark.sql("INSERT INTO defaulted VALUES (DEFAULT)");
+    Dataset<Row> rows = spark.table("defaulted");
+    assertThat(TestSpark.lines(rows)).containsExactly("{1, [2.0]}");
+    assertThat(Plans.metric(rows, "Scan", "arraylaneRows")).isEqualTo(1);
+    spark.sql("DROP TABLE defaulted");
+  }
+
   /** Encrypts whole files with one key. */
   public static final class OneKey
       implements EncryptionPropertiesFactory, DecryptionPropertiesFactory {

@@ -39,7 +39,7 @@ class ParquetWriterTest {
   void generatedRowsReadBackEqual() throws IOException, SQLException {
     Random random = new Random(1);
     try (Connection duck = DuckDb.connect()) {
-      for (int variant = 0; variant < 12; variant++) {
+      for (int variant = 0; variant < Integer.getInteger("files", 12); variant++) {
         String element =
             "CAST(hash(id, i) %% 100 AS %s)".formatted(TYPES.get(variant % TYPES.size()));
         int oneIn = new int[] {2, 40, 0}[random.nextInt(3)];

@@ -46,6 +46,17 @@ class RegistrySweepTest {
     notExercised("they run a Java method by name", "java_method", "reflect", "try_reflect");
     notExercised("they always raise an error", "raise_error");
     notExercised(
+        "on lists they are ours",
+        "+",
+        "-",
+        "*",
+        "/",
+        "negative",
+        "try_add",
+        "try_subtract",
+        "try_multiply",
+        "try_divide");
+    notExercised(
         "they need WITHIN GROUP, and take one fraction", "percentile_cont", "percentile_disc");
     for (String type : List.of("bigint", "double", "float")) {
       notExercised(

@@ -117,6 +117,8 @@ class TableFormatsTest {
     readsAlike("SELECT * FROM " + table);
     readsAlike("SELECT id, w, m, s.v FROM %s WHERE part = 0 AND id > 50".formatted(table));
     readsAlike("SELECT v FROM %s VERSION AS OF %s".formatted(table, first));
+    readsAlike(
+        "SELECT id, explode(w) FROM %s WHERE id > 50 AND (m IS NULL OR id < 800)".formatted(table));
     String score = "SELECT array_norm(w) FROM " + table;
     readsAlike(score);
     assertThat(rows("EXPLAIN " + score).get(0))

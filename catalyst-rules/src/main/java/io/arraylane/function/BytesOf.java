@@ -7,7 +7,6 @@ import io.arraylane.function.list.Recode;
 import io.arraylane.interop.Casts;
 import io.arraylane.kernel.Kernels;
 import java.util.List;
-import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
@@ -18,7 +17,7 @@ import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NullType;
 
 /** BINARY, or a list of signed or unsigned bytes, as a list of TINYINT with the same bits. */
-record BytesOf() implements KernelFunction {
+record BytesOf() implements ArgumentForm {
   static Expression argument(Arguments arguments, int position) {
     DataType type = arguments.get(position).dataType();
     DataType element = type instanceof ArrayType list ? list.elementType() : type;
@@ -51,20 +50,5 @@ record BytesOf() implements KernelFunction {
   @Override
   public String fault(Object[] arguments) {
     return "an element is not a byte, from -128 to 255";
-  }
-
-  @Override
-  public boolean makesNulls() {
-    return true;
-  }
-
-  @Override
-  public Optional<String> sql(Call call) {
-    return Optional.of(call.child(0).sql());
-  }
-
-  @Override
-  public Optional<String> inPlans(Call call) {
-    return Optional.of(call.child(0).toString());
   }
 }

@@ -108,8 +108,8 @@ record EmbeddingFunction(EmbeddingOperation operation, Primitive precision, int 
 
   @Override
   public ArraylaneFunction rebind(Call call) {
-    int left = sizeOf(call.child(0));
-    int right = sizeOf(call.child(operation.arity() - 1));
+    int left = requiredSizeOf(call.child(0));
+    int right = requiredSizeOf(call.child(operation.arity() - 1));
     if (left != ANY_SIZE && right != ANY_SIZE && left != right) {
       throw Errors.atAnalysis(call.prettyName(), SizeErrors.differ(left, right));
     }
@@ -121,7 +121,7 @@ record EmbeddingFunction(EmbeddingOperation operation, Primitive precision, int 
     return new EmbeddingFunction(operation, precision, only == ANY_SIZE ? size : only);
   }
 
-  private static int sizeOf(Expression embedding) {
+  private static int requiredSizeOf(Expression embedding) {
     return FixedArrayType.sizeOf(embedding.dataType()).orElse(ANY_SIZE);
   }
 

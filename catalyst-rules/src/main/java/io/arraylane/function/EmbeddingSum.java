@@ -5,7 +5,6 @@ import io.arraylane.function.list.EmbeddingTotal;
 import io.arraylane.interop.AggregateNode;
 import io.arraylane.interop.Errors;
 import io.arraylane.kernel.Totals;
-import io.arraylane.type.FixedArrayType;
 import io.arraylane.vector.Primitive;
 import java.io.Serializable;
 import java.util.Optional;
@@ -44,7 +43,7 @@ public final class EmbeddingSum extends AggregateNode<EmbeddingTotal> {
   }
 
   private static Expression bind(boolean mean, Expression vector) {
-    int size = FixedArrayType.sizeOf(vector.dataType()).orElse(0);
+    int size = Numbers.sizeOf(vector);
     return new EmbeddingSum(vector, new Form(mean, size), new Offsets(0, 0));
   }
 

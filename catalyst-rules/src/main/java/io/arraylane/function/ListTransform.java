@@ -31,7 +31,7 @@ record ListTransform(int size) implements FunctionWithLambda {
           arguments -> Call.of(arguments.name(), over(arguments.get(0)), arguments));
 
   private static ListTransform over(Expression list) {
-    return new ListTransform(FixedArrayType.sizeOf(list.dataType()).orElse(0));
+    return new ListTransform(Numbers.sizeOf(list));
   }
 
   @Override

@@ -9,7 +9,6 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.DataType;
@@ -67,10 +66,7 @@ public final class NearestCondition extends ExpressionNode {
   }
 
   private static boolean isScore(Expression node) {
-    return PairScore.isScore(
-        node instanceof RuntimeReplaceable sparks && node.childrenResolved()
-            ? sparks.replacement()
-            : node);
+    return PairScore.isScore(PairScore.unwrapped(node));
   }
 
   public int k() {

@@ -22,6 +22,7 @@ import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -115,7 +116,18 @@ public record PairScore(Expression call, Metric metric, boolean swapped) impleme
 
   @Override
   public String toString() {
-    return call instanceof StaticInvoke invoke ? invoke.functionName() : call.prettyName();
+    return nameOf(call);
+  }
+
+  public static String nameOf(Expression function) {
+    return function instanceof StaticInvoke invoke ? invoke.functionName() : function.prettyName();
+  }
+
+  /** Until the optimizer runs, one of Spark's scores stands behind another node. */
+  static Expression unwrapped(Expression node) {
+    return node instanceof RuntimeReplaceable sparks && node.childrenResolved()
+        ? sparks.replacement()
+        : node;
   }
 
   private static boolean isOf(Expression vector, LogicalPlan side) {

@@ -18,7 +18,6 @@ import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.OuterReference;
-import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.DataType;
@@ -77,7 +76,7 @@ public final class Recall extends ExpressionNode {
   private static Expression approxWithin(List<Expression> arguments) {
     String name = APPROX_WITHIN.name();
     Expression score = arguments.get(0);
-    Expression call = score instanceof RuntimeReplaceable sparks ? sparks.replacement() : score;
+    Expression call = PairScore.unwrapped(score);
     Metric metric =
         PairScore.metricOf(call)
             .orElseThrow(

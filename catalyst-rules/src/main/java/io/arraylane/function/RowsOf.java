@@ -6,7 +6,6 @@ import io.arraylane.interop.Casts;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.type.Primitives;
 import java.util.List;
-import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
@@ -14,7 +13,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
 /** A list of embeddings as one flat argument, which is all that sorts and joins know of. */
-record RowsOf() implements KernelFunction {
+record RowsOf() implements ArgumentForm {
   static Expression argument(Arguments arguments, int position) {
     Expression matrix = Numbers.held(arguments.matrix(position), 2);
     boolean isFloating = Primitives.valueType(matrix.dataType()).orElseThrow().leaf().isFloating();
@@ -36,20 +35,5 @@ record RowsOf() implements KernelFunction {
   @Override
   public String fault(Object[] arguments) {
     return Numbers.raggedness((ArrayData) arguments[0]).orElseThrow();
-  }
-
-  @Override
-  public boolean makesNulls() {
-    return true;
-  }
-
-  @Override
-  public Optional<String> sql(Call call) {
-    return Optional.of(call.child(0).sql());
-  }
-
-  @Override
-  public Optional<String> inPlans(Call call) {
-    return Optional.of(call.child(0).toString());
   }
 }

@@ -1,7 +1,7 @@
 package io.arraylane.function;
 
 /** The words of the errors about sizes, at analysis and at a row alike. */
-public final class SizeErrors {
+final class SizeErrors {
   private SizeErrors() {}
 
   public static String differ(int left, int right) {

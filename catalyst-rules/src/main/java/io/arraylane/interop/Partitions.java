@@ -1,14 +1,10 @@
 package io.arraylane.interop;
 
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
-import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.PartitionEvaluator;
 import org.apache.spark.PartitionEvaluatorFactory;
@@ -41,7 +37,7 @@ public final class Partitions {
     return map(
         batches,
         InternalRow.class,
-        (partition, input) -> flatten(input, ColumnarBatch::rowIterator));
+        (partition, input) -> Iterators.flatten(input, ColumnarBatch::rowIterator));
   }
 
   /** Whether a retried task gets the same rows, but perhaps in another order. */
@@ -56,29 +52,6 @@ public final class Partitions {
 
   public static <T> RDD<T> coalesce(RDD<T> rows, int partitions) {
     return rows.toJavaRDD().coalesce(partitions).rdd();
-  }
-
-  /** Lazily. */
-  public static <A, B> Iterator<B> each(Iterator<A> items, Function<A, B> change) {
-    return Scala.iterator(Scala.iterator(items).map(change::apply));
-  }
-
-  /** It looks ahead only in {@code hasNext}, so an item may share its memory with the next. */
-  public static <T> Iterator<T> filter(Iterator<T> items, Predicate<? super T> test) {
-    return Scala.iterator(Scala.iterator(items).filter(test::test));
-  }
-
-  /** In lists of {@code size}, but for the last. */
-  public static <T> Iterator<List<T>> grouped(Iterator<T> items, int size) {
-    return whileAny(
-        items,
-        () -> {
-          List<T> group = new ArrayList<>(size);
-          while (group.size() < size && items.hasNext()) {
-            group.add(items.next());
-          }
-          return group;
-        });
   }
 
   /** Combines two values, the earlier first. It is sent to the executors. */
@@ -96,7 +69,8 @@ public final class Partitions {
         items
             .toJavaRDD()
             .mapPartitionsWithIndex(
-                (partition, input) -> each(input, item -> new Tuple2<>(partition, item)), false);
+                (partition, input) -> Iterators.each(input, item -> new Tuple2<>(partition, item)),
+                false);
     // The remainder decides the partition, and the sort within it the order.
     JavaRDD<T> combined =
         JavaPairRDD.fromJavaRDD(numbered)
@@ -112,31 +86,6 @@ public final class Partitions {
                   return List.of(total).iterator();
                 });
     return reduceInOrder(combined.rdd(), fanIn, combiner);
-  }
-
-  /** Each part is made only once the one before is used up. */
-  public static <A, B> Iterator<B> flatten(Iterator<A> items, Function<A, Iterator<B>> part) {
-    return Scala.iterator(Scala.iterator(items).flatMap(item -> Scala.iterator(part.apply(item))));
-  }
-
-  /** Calls {@code next}, which takes from the source, for as long as that has anything left. */
-  public static <T> Iterator<T> whileAny(Iterator<?> source, Supplier<T> next) {
-    return new Iterator<>() {
-      @Override
-      public boolean hasNext() {
-        return source.hasNext();
-      }
-
-      @Override
-      public T next() {
-        return next.get();
-      }
-    };
-  }
-
-  /** The second is made only once the first is used up. */
-  public static <T> Iterator<T> concat(Iterator<T> first, Supplier<Iterator<T>> second) {
-    return Scala.iterator(Scala.iterator(first).<T>concat(() -> Scala.iterator(second.get())));
   }
 
   /** Throws if the running task has been cancelled. */

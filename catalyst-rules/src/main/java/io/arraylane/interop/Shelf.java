@@ -60,7 +60,7 @@ public final class Shelf implements Serializable {
             rows,
             (Class<Tuple2<Integer, UnsafeRow>>) (Class<?>) Tuple2.class,
             (partition, input) ->
-                Partitions.each(input, row -> new Tuple2<>(dealer.bucketOf(row), row.copy())));
+                Iterators.each(input, row -> new Tuple2<>(dealer.bucketOf(row), row.copy())));
     RDD<Tuple2<Integer, UnsafeRow>> shuffled =
         new ShuffledRDD(
                 keyed,
@@ -71,7 +71,7 @@ public final class Shelf implements Serializable {
             .setSerializer(new UnsafeRowSerializer(columns, null));
     return new Shelf(
         Partitions.map(
-            shuffled, UnsafeRow.class, (partition, input) -> Partitions.each(input, Tuple2::_2)));
+            shuffled, UnsafeRow.class, (partition, input) -> Iterators.each(input, Tuple2::_2)));
   }
 
   /**
@@ -108,7 +108,7 @@ public final class Shelf implements Serializable {
   /** Brings every row to the driver. */
   public List<UnsafeRow> collect() {
     return Partitions.collect(
-        tasks(1, List.of(this), UnsafeRow.class, task -> Partitions.each(open(), UnsafeRow::copy)));
+        tasks(1, List.of(this), UnsafeRow.class, task -> Iterators.each(open(), UnsafeRow::copy)));
   }
 
   /** The buckets {@code [from, to)}, numbered from 0. */
@@ -137,7 +137,7 @@ public final class Shelf implements Serializable {
     int first = from * span;
     int count = (to - from) * span;
     int skipped = Math.max(0, (int) (place * buckets.length) - first);
-    return Partitions.flatten(
+    return Iterators.flatten(
         IntStream.range(0, count).map(at -> first + (skipped + at) % count).iterator(),
         bucket -> Scala.iterator(rows.iterator(buckets[bucket], TaskContext.get())));
   }

@@ -17,9 +17,12 @@ import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.QueryPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ColumnDefinition;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import scala.Option;
 import scala.collection.immutable.Seq;
@@ -154,6 +157,18 @@ public final class Trees {
 
   public static StructField field(Attribute column) {
     return new StructField(column.name(), column.dataType(), column.nullable(), column.metadata());
+  }
+
+  public static StructField field(ColumnDefinition column) {
+    return new StructField(column.name(), column.dataType(), column.nullable(), column.metadata());
+  }
+
+  /** The column with the field's type and metadata. */
+  public static Expression withField(ColumnDefinition column, StructField field) {
+    return mapFields(
+        Trees.<Expression, DataType>mapFields(column, DataType.class, type -> field.dataType()),
+        Metadata.class,
+        metadata -> field.metadata());
   }
 
   /** {@code value} under the name and metadata of {@code field}. */

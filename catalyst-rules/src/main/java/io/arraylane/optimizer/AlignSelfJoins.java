@@ -151,12 +151,7 @@ final class AlignSelfJoins {
         .forEach(needed::add);
     return needed.stream()
         .map(side.chain.inline())
-        .anyMatch(each -> isNullWith(each, notNull.child()));
-  }
-
-  private static boolean isNullWith(Expression node, Expression input) {
-    return node.semanticEquals(input)
-        || (node.nullIntolerant() && node.children().exists(child -> isNullWith(child, input)));
+        .anyMatch(each -> Trees.isNullWith(each, notNull.child()::semanticEquals));
   }
 
   private static LogicalPlan rebuilt(

@@ -45,7 +45,6 @@ import org.apache.spark.sql.catalyst.expressions.Tanh;
 import org.apache.spark.sql.catalyst.expressions.ToDegrees;
 import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
 import org.apache.spark.sql.catalyst.expressions.UnaryPositive;
-import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
@@ -102,7 +101,7 @@ final class FormulaReader {
     if (node instanceof BinaryOperator operator) {
       return "'" + operator.symbol() + "'";
     }
-    return node instanceof StaticInvoke invoke ? invoke.functionName() : node.prettyName();
+    return PairScore.nameOf(node);
   }
 
   /** Adds the steps up to the node, or else gives the first call that is no step. */

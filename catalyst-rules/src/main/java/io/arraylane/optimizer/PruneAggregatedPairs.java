@@ -17,6 +17,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction;
 import org.apache.spark.sql.catalyst.expressions.aggregate.First;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Last;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
+import org.apache.spark.sql.catalyst.expressions.aggregate.MaxBy;
 import org.apache.spark.sql.catalyst.expressions.aggregate.MaxMinBy;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
@@ -108,7 +109,10 @@ final class PruneAggregatedPairs {
     if (k < 1 || k > Ranking.MAX_K || (takesK && call.isDistinct())) {
       return Optional.empty();
     }
-    boolean largest = function.prettyName().startsWith("max");
+    boolean largest =
+        function instanceof Max
+            || function instanceof MaxBy
+            || (takesK && NearestBy.keepsLargest(function));
     Expression order = inline.apply(arguments.get(arguments.size() == 1 ? 0 : 1));
     if (order instanceof CreateNamedStruct struct && struct.valExprs().nonEmpty()) {
       // Structs compare field by field, and there a NULL is the least.

@@ -1,12 +1,13 @@
 package io.arraylane.shim;
 
 import io.arraylane.interop.Scala;
+import io.arraylane.interop.Trees;
 import java.lang.reflect.Field;
-import java.util.Arrays;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.paths.SparkPath;
 import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
@@ -20,9 +21,9 @@ public final class FileScans {
   public static FileSourceScanExec withFormat(FileSourceScanExec scan, FileFormat format) {
     HadoopFsRelation old = scan.relation();
     HadoopFsRelation relation = FileRelations.withFormat(old, format, old.dataSchema());
-    Object[] arguments = new Object[scan.productArity()];
-    Arrays.setAll(arguments, i -> i == 0 ? relation : scan.productElement(i));
-    return (FileSourceScanExec) scan.makeCopy(arguments);
+    return (FileSourceScanExec)
+        Trees.<SparkPlan, HadoopFsRelation>mapFields(
+            scan, HadoopFsRelation.class, stock -> relation);
   }
 
   /**

@@ -8,17 +8,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
-import java.lang.reflect.Proxy;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
-import org.apache.commons.lang3.ClassUtils;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -126,9 +125,12 @@ public final class Iceberg {
     public InputPartition reading(List<String> columns) {
       ObjectNode schema = projection();
       ArrayNode fields = schema.arrayNode();
+      List<String> dropped = new ArrayList<>();
       for (JsonNode field : schema.get("fields")) {
         if (columns.contains(field.get("name").asText())) {
           fields.add(field);
+        } else {
+          dropped.add(field.get("name").asText());
         }
       }
       if (fields.size() < columns.size()) {
@@ -141,7 +143,10 @@ public final class Iceberg {
       }
       schema.set("fields", fields);
       Object tasks =
-          Members.create(partition, "org.apache.iceberg.BaseScanTaskGroup", List.of(task));
+          Members.create(
+              partition,
+              "org.apache.iceberg.BaseScanTaskGroup",
+              List.of(withoutFiltersOn(dropped)));
       Object[] arguments =
           FIELDS.stream()
               .map(
@@ -153,6 +158,35 @@ public final class Iceberg {
                               : Members.read(partition, partition.getClass(), name))
               .toArray();
       return (InputPartition) Members.create(partition, partition.getClass().getName(), arguments);
+    }
+
+    /**
+     * Iceberg binds a task's filter to the columns that it reads. Spark applies the filter again.
+     */
+    private Object withoutFiltersOn(List<String> columns) {
+      Object filter = without(Members.call(task, "residual"), columns);
+      return Members.overriding(
+          task,
+          (proxy, method) ->
+              method.equals("residual")
+                  ? Optional.of(filter)
+                  : method.equals("asFileScanTask") ? Optional.of(proxy) : Optional.empty());
+    }
+
+    private Object without(Object filter, List<String> columns) {
+      Class<?> expressions = Members.load(task, "org.apache.iceberg.expressions.Expressions");
+      if (Members.call(filter, "op").toString().equals("AND")) {
+        return Members.callStatic(
+            expressions,
+            "and",
+            without(Members.call(filter, "left"), columns),
+            without(Members.call(filter, "right"), columns));
+      }
+      String text = filter.toString().toLowerCase(Locale.ROOT);
+      return columns.stream()
+              .anyMatch(name -> text.contains("name=\"" + name.toLowerCase(Locale.ROOT)))
+          ? Members.callStatic(expressions, "alwaysTrue")
+          : filter;
     }
 
     private ObjectNode projection() {
@@ -177,20 +211,14 @@ public final class Iceberg {
   /** The same scan, with all its interfaces, whose batch and description are changed. */
   public static Scan changed(Scan scan, UnaryOperator<Batch> batch, String note) {
     return (Scan)
-        Proxy.newProxyInstance(
-            scan.getClass().getClassLoader(),
-            ClassUtils.getAllInterfaces(scan.getClass()).stream()
-                .filter(each -> Modifier.isPublic(each.getModifiers()))
-                .toArray(Class<?>[]::new),
-            (proxy, method, arguments) ->
-                switch (method.getName()) {
-                  case "toBatch" -> batch.apply(scan.toBatch());
-                  case "description" -> note + scan.description();
-                  case "columnarSupportMode" -> Scan.ColumnarSupportMode.SUPPORTED;
-                  case "equals" -> proxy == arguments[0];
-                  default ->
-                      Members.call(
-                          scan, method.getName(), arguments == null ? new Object[0] : arguments);
+        Members.overriding(
+            scan,
+            (proxy, method) ->
+                switch (method) {
+                  case "toBatch" -> Optional.of(batch.apply(scan.toBatch()));
+                  case "description" -> Optional.of(note + scan.description());
+                  case "columnarSupportMode" -> Optional.of(Scan.ColumnarSupportMode.SUPPORTED);
+                  default -> Optional.empty();
                 });
   }
 }

@@ -5,7 +5,11 @@ import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.util.Arrays;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ClassUtils;
 import scala.Product;
@@ -40,6 +44,26 @@ final class Members {
     Class<?> type = target.getClass();
     return access(
         () -> accepting(type.getMethods(), type, method, arguments).invoke(target, arguments));
+  }
+
+  static Object callStatic(Class<?> owner, String method, Object... arguments) {
+    return access(
+        () -> accepting(owner.getMethods(), owner, method, arguments).invoke(null, arguments));
+  }
+
+  /** The target under all its interfaces, but for the methods that are answered by their names. */
+  static Object overriding(Object target, BiFunction<Object, String, Optional<Object>> answers) {
+    return Proxy.newProxyInstance(
+        target.getClass().getClassLoader(),
+        ClassUtils.getAllInterfaces(target.getClass()).stream()
+            .filter(each -> Modifier.isPublic(each.getModifiers()))
+            .toArray(Class<?>[]::new),
+        (proxy, method, arguments) ->
+            method.getName().equals("equals")
+                ? proxy == arguments[0]
+                : answers
+                    .apply(proxy, method.getName())
+                    .orElseGet(() -> access(() -> method.invoke(target, arguments))));
   }
 
   /** A private field. */

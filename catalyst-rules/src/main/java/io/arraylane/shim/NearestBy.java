@@ -32,6 +32,16 @@ public record NearestBy(
     return function.nodeName().equals("MaxMinByK") && function.children().size() == 3;
   }
 
+  /** For a function that {@link #isBestK}. */
+  public static boolean keepsLargest(Expression function) {
+    return switch (function.prettyName()) {
+      case "max_by" -> true;
+      case "min_by" -> false;
+      default ->
+          throw new LinkageError("Arraylane does not know this Spark's " + function.prettyName());
+    };
+  }
+
   public static Optional<NearestBy> of(LogicalPlan node) {
     if (!node.nodeName().equals("NearestByJoin") || node.productArity() != 7) {
       return Optional.empty();

@@ -75,9 +75,8 @@ public final class BlockSearch<T> {
     OptionalInt size =
         IntStream.range(0, block.count()).filter(block::isComplete).map(block::size).findFirst();
     boolean hasTerms = goal.formula().hasTerms();
-    if (measure.metric() instanceof BitDistance bits
-        && !goal.wantsLargeScores()
-        && size.isPresent()) {
+    BitDistance bits = measure.metric().onBits().orElse(null);
+    if (bits != null && !goal.wantsLargeScores() && size.isPresent()) {
       strip = new Strip(null, size.getAsInt(), tiles, hasTerms);
       sieve = new BitSieve<>(bits, size.getAsInt(), strip, verdicts, lefts);
     } else {

@@ -85,6 +85,7 @@ public record Ranking(boolean largestFirst, Nulls nulls, int k, Ties ties) imple
     return bits ^ ((bits >> 63) & Long.MAX_VALUE);
   }
 
+  /** A Python client of Spark Connect reads the direction from these words. */
   @Override
   public String toString() {
     if (ties == Ties.TOTAL) {

@@ -56,18 +56,6 @@ public final class Buffer {
     return (int[]) reserve(Primitive.INT, length);
   }
 
-  public long[] longs(int length) {
-    return (long[]) reserve(Primitive.LONG, length);
-  }
-
-  public float[] floats(int length) {
-    return (float[]) reserve(Primitive.FLOAT, length);
-  }
-
-  public double[] doubles(int length) {
-    return (double[]) reserve(Primitive.DOUBLE, length);
-  }
-
   /** Null while the buffer is empty. */
   Object array() {
     return array;

@@ -1,6 +1,7 @@
 package io.arraylane.aggregate;
 
 import io.arraylane.function.EmbeddingSum;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Scala;
 import java.util.Iterator;
@@ -37,8 +38,8 @@ record PartialTotals(
     // Without keys there is one group, even of no rows.
     return keys.isEmpty()
         ? aggregate(partition, source)
-        : Partitions.flatten(
-            Partitions.whileAny(source, () -> aggregate(partition, source)), groups -> groups);
+        : Iterators.flatten(
+            Iterators.whileAny(source, () -> aggregate(partition, source)), groups -> groups);
   }
 
   private Iterator<InternalRow> aggregate(int partition, Iterator<InternalRow> source) {
@@ -83,7 +84,7 @@ record PartialTotals(
             unused,
             unused);
     flushes.add(held[0] > budget ? 1 : 0);
-    return Partitions.each(Scala.iterator(groups), row -> row);
+    return Iterators.each(Scala.iterator(groups), row -> row);
   }
 
   private static AggregateExpression metered(AggregateExpression call, IntConsumer meter) {

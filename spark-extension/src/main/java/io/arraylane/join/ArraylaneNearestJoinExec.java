@@ -2,6 +2,7 @@ package io.arraylane.join;
 
 import io.arraylane.config.Settings;
 import io.arraylane.function.Lambdas;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.PlanNode;
 import io.arraylane.interop.Scala;
@@ -136,7 +137,7 @@ public final class ArraylaneNearestJoinExec extends PlanNode {
         pairs,
         InternalRow.class,
         (partition, found) ->
-            Partitions.each(
+            Iterators.each(
                 found,
                 layout
                     .toOutput()

@@ -1,6 +1,6 @@
 package io.arraylane.join;
 
-import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Shelf;
 import io.arraylane.search.Shuffling;
 import java.io.Serializable;
@@ -35,7 +35,7 @@ final class Attach {
         sent,
         Block.evenly(sent.buckets(), sent.buckets()),
         block ->
-            Partitions.each(
+            Iterators.each(
                 Pair.read(block.open(sent), work.layout()),
                 pair -> new PayloadChunk.Entry(pair.rightNumber(), pair.right())));
   }
@@ -59,20 +59,20 @@ final class Attach {
           Block block = blocks.get(task);
           Supplier<Iterator<Pair>> pairs = () -> Pair.read(block.open(waiting), work.layout());
           Iterator<Pair> matched =
-              Partitions.flatten(
+              Iterators.flatten(
                   PayloadChunk.of(payloads.open(block), work.budget(), 0),
                   chunk -> attach(pairs.get(), chunk));
           return work.search().outer()
-              ? Partitions.concat(
+              ? Iterators.concat(
                   matched,
-                  () -> Partitions.filter(pairs.get(), pair -> pair.rightNumber() == Pair.NONE))
+                  () -> Iterators.filter(pairs.get(), pair -> pair.rightNumber() == Pair.NONE))
               : matched;
         });
   }
 
   private static Iterator<Pair> attach(Iterator<Pair> pairs, PayloadChunk chunk) {
-    return Partitions.each(
-        Partitions.filter(pairs, pair -> chunk.index.find(pair.rightNumber()) >= 0),
+    return Iterators.each(
+        Iterators.filter(pairs, pair -> chunk.index.find(pair.rightNumber()) >= 0),
         pair -> pair.withRight(chunk.payloads.get(chunk.index.find(pair.rightNumber()))));
   }
 }

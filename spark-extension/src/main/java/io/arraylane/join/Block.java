@@ -1,6 +1,6 @@
 package io.arraylane.join;
 
-import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Shelf;
 import io.arraylane.search.Shuffling;
 import java.io.Serializable;
@@ -28,6 +28,6 @@ record Block(int from, int to, int slice, int slices) implements Serializable {
     Iterator<UnsafeRow> rows = shelf.open(from, to);
     return slices == 1
         ? rows
-        : Partitions.filter(rows, row -> Shuffling.part(row.getLong(0), slices) == slice);
+        : Iterators.filter(rows, row -> Shuffling.part(row.getLong(0), slices) == slice);
   }
 }

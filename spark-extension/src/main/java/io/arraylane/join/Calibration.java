@@ -2,6 +2,7 @@ package io.arraylane.join;
 
 import io.arraylane.cluster.CentroidFinder;
 import io.arraylane.cluster.Probing;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Shelf;
 import io.arraylane.kernel.Kernels;
@@ -117,7 +118,7 @@ final class Calibration {
   }
 
   private Iterator<List<UnsafeRow>> batches() {
-    return Partitions.grouped(rows.iterator(), CentroidFinder.BATCH);
+    return Iterators.grouped(rows.iterator(), CentroidFinder.BATCH);
   }
 
   /** The numbers of each pair's rows; of a fair share of the pairs, if there are too many. */
@@ -130,7 +131,7 @@ final class Calibration {
             Partitions.map(
                 pairs,
                 Pair.class,
-                (partition, input) -> Partitions.each(input, pair -> pair.withLeft(null))),
+                (partition, input) -> Iterators.each(input, pair -> pair.withLeft(null))),
             1,
             (left, right) -> 0);
     return Partitions.collect(
@@ -166,7 +167,7 @@ final class Calibration {
               Function<List<UnsafeRow>, int[][]> homes =
                   cells.value().homes(rights.side(), kernels);
               return Routing.located(
-                  Partitions.filter(rows, row -> numbers.contains(row.getLong(JoinSide.NUMBER))),
+                  Iterators.filter(rows, row -> numbers.contains(row.getLong(JoinSide.NUMBER))),
                   homes,
                   (row, home) ->
                       List.of(new long[] {row.getLong(JoinSide.NUMBER), home[0]}).iterator());

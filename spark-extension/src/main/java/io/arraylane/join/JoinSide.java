@@ -3,6 +3,7 @@ package io.arraylane.join;
 import io.arraylane.batch.PackedList;
 import io.arraylane.config.Settings;
 import io.arraylane.interop.Errors;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Trees;
 import io.arraylane.lowering.RowInput;
@@ -110,8 +111,8 @@ record JoinSide(
         rows,
         InternalRow.class,
         (partition, input) ->
-            Partitions.filter(
-                Partitions.each(input, encoder()),
+            Iterators.filter(
+                Iterators.each(input, encoder()),
                 row -> keepsKeyless || !isKeyed() || !row.isNullAt(KEY)));
   }
 

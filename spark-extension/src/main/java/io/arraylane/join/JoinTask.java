@@ -1,5 +1,6 @@
 package io.arraylane.join;
 
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
 import io.arraylane.search.BlockSearch;
 import io.arraylane.search.Measure;
@@ -66,7 +67,7 @@ final class JoinTask implements Iterator<Pair> {
   static Iterator<Pair> search(
       JoinWork work, Iterator<Seekers> chunks, Function<Seekers, Iterator<Visit>> itinerary) {
     Referee<Payload> referee = work.layout().referee();
-    return Partitions.flatten(
+    return Iterators.flatten(
         chunks, chunk -> new JoinTask(work, referee, chunk, itinerary.apply(chunk)));
   }
 
@@ -140,7 +141,7 @@ final class JoinTask implements Iterator<Pair> {
     isFinished = true;
     work.metrics().add(tally);
     SearchRows<Payload> rows = lefts.rows();
-    return Partitions.concat(
+    return Iterators.concat(
         take(lefts),
         () ->
             IntStream.range(0, work.search().outer() && !work.isMerged() ? rows.count() : 0)
@@ -151,18 +152,18 @@ final class JoinTask implements Iterator<Pair> {
 
   private Iterator<Pair> take(Shortlist<Payload> found) {
     if (work.carriage() != Carriage.SENT_AHEAD) {
-      return Partitions.each(found.take(), match -> pair(found.rows(), match));
+      return Iterators.each(found.take(), match -> pair(found.rows(), match));
     }
     Iterator<Shortlist.Match<Payload>> unsent =
-        Partitions.filter(found.matches(), match -> !match.other().isSent);
-    return Partitions.concat(
-        Partitions.each(
+        Iterators.filter(found.matches(), match -> !match.other().isSent);
+    return Iterators.concat(
+        Iterators.each(
             unsent,
             match -> {
               match.other().isSent = true;
               return Pair.ofPayload(match.otherNumber(), match.other().row);
             }),
-        () -> Partitions.each(found.take(), match -> pair(found.rows(), match)));
+        () -> Iterators.each(found.take(), match -> pair(found.rows(), match)));
   }
 
   private Pair pair(SearchRows<Payload> rows, Shortlist.Match<Payload> match) {

@@ -1,6 +1,6 @@
 package io.arraylane.join;
 
-import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Iterators;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.plan.Search;
 import io.arraylane.search.Basis;
@@ -49,7 +49,7 @@ record JoinWork(
   /** Left rows, a chunk at a time. Each lasts until the next is asked for. */
   Iterator<Seekers> chunks(Iterator<? extends InternalRow> rows) {
     RowBlock chunk = newBlock(layout.left());
-    return Partitions.whileAny(
+    return Iterators.whileAny(
         rows, () -> seekers(chunk.fill(rows, budget, bytesOfMatches(), true)));
   }
 

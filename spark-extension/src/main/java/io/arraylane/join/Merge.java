@@ -1,6 +1,6 @@
 package io.arraylane.join;
 
-import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Shelf;
 import io.arraylane.search.Cutoffs;
 import java.io.Serializable;
@@ -50,7 +50,7 @@ record Merge(JoinWork work, StoredSide lefts, List<Block> blocks, List<Shelf> fo
           Block block = blocks.get(task);
           Iterator<PayloadChunk.Entry> rows =
               PayloadChunk.entries(block.open(lefts.shelf()), lefts.side());
-          return Partitions.flatten(
+          return Iterators.flatten(
               PayloadChunk.of(rows, work.budget(), work.bytesOfMatches()),
               chunk -> best(chunk, () -> read(work, block, found), ofFullRows));
         });
@@ -66,7 +66,7 @@ record Merge(JoinWork work, StoredSide lefts, List<Block> blocks, List<Shelf> fo
           Map<Long, Integer> counts = new HashMap<>();
           read(work, blocks.get(task), found)
               .forEachRemaining(pair -> counts.merge(pair.leftNumber(), 1, Integer::sum));
-          return Partitions.filter(
+          return Iterators.filter(
               blocks.get(task).open(lefts.shelf()),
               row -> counts.getOrDefault(row.getLong(JoinSide.NUMBER), 0) < work.ranking().k());
         });
@@ -78,7 +78,7 @@ record Merge(JoinWork work, StoredSide lefts, List<Block> blocks, List<Shelf> fo
 
   /** The pairs of one block's left rows. */
   static Iterator<Pair> read(JoinWork work, Block block, List<Shelf> found) {
-    return Pair.read(Partitions.flatten(found.iterator(), block::open), work.layout());
+    return Pair.read(Iterators.flatten(found.iterator(), block::open), work.layout());
   }
 
   private Iterator<Pair> best(
@@ -97,7 +97,7 @@ record Merge(JoinWork work, StoredSide lefts, List<Block> blocks, List<Shelf> fo
     }
     BitSet matched = new BitSet();
     Iterator<Pair> winners =
-        Partitions.each(
+        Iterators.each(
             pairs.get(),
             pair -> {
               int row = chunk.index.find(pair.leftNumber());
@@ -109,8 +109,8 @@ record Merge(JoinWork work, StoredSide lefts, List<Block> blocks, List<Shelf> fo
               matched.set(row);
               return pair.withLeft(chunk.payloads.get(row));
             });
-    return Partitions.concat(
-        Partitions.filter(winners, Objects::nonNull),
+    return Iterators.concat(
+        Iterators.filter(winners, Objects::nonNull),
         () ->
             IntStream.range(0, work.search().outer() && !ofFullRows ? chunk.numbers.size() : 0)
                 .filter(row -> !matched.get(row))

@@ -1,6 +1,6 @@
 package io.arraylane.join;
 
-import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Iterators;
 import io.arraylane.search.Shuffling;
 import java.util.Iterator;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -18,7 +18,7 @@ final class Numbering {
   static <R extends InternalRow> Iterator<R> inTurn(
       Iterator<R> rows, JoinSide side, int partition, int partitions, int buckets) {
     long[] count = {0};
-    return Partitions.each(
+    return Iterators.each(
         rows, row -> numbered(row, side, count[0]++ * partitions + partition, buckets));
   }
 

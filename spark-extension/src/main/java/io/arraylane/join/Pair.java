@@ -1,5 +1,6 @@
 package io.arraylane.join;
 
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Shelf;
 import java.io.Serializable;
@@ -63,7 +64,7 @@ record Pair(
             UnsafeRow.class,
             (partition, input) -> {
               UnsafeRowWriter writer = new UnsafeRowWriter(COLUMNS);
-              return Partitions.each(input, pair -> pair.write(writer));
+              return Iterators.each(input, pair -> pair.write(writer));
             });
     return Shelf.of(
         rows,
@@ -100,7 +101,7 @@ record Pair(
   static Iterator<Pair> read(Iterator<UnsafeRow> rows, PairLayout layout) {
     int leftColumns = layout.left().payload().size();
     int rightColumns = layout.right().payload().size();
-    return Partitions.each(
+    return Iterators.each(
         rows,
         row ->
             new Pair(

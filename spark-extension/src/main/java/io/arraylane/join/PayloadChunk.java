@@ -1,6 +1,6 @@
 package io.arraylane.join;
 
-import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Iterators;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -18,13 +18,13 @@ final class PayloadChunk {
   private PayloadChunk() {}
 
   static Iterator<Entry> entries(Iterator<UnsafeRow> stored, JoinSide side) {
-    return Partitions.each(
+    return Iterators.each(
         stored, row -> new Entry(row.getLong(JoinSide.NUMBER), side.payload(row)));
   }
 
   /** Each row is charged {@code extra} bytes more. */
   static Iterator<PayloadChunk> of(Iterator<Entry> entries, long budget, long extra) {
-    return Partitions.whileAny(
+    return Iterators.whileAny(
         entries,
         () -> {
           PayloadChunk chunk = new PayloadChunk();

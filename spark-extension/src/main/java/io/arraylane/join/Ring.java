@@ -1,6 +1,6 @@
 package io.arraylane.join;
 
-import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Shelf;
 import io.arraylane.search.Meeting;
 import io.arraylane.search.SearchRows;
@@ -50,7 +50,7 @@ record Ring(JoinWork work, StoredSide rows, List<Block> blocks) implements Seria
                 ofRound,
                 List.of(load(own, earlier)).iterator(),
                 lefts ->
-                    Partitions.each(
+                    Iterators.each(
                         IntStream.rangeClosed(from, to).iterator(),
                         distance -> visit(lefts, own, distance, earlier))));
   }

@@ -2,7 +2,7 @@ package io.arraylane.join;
 
 import io.arraylane.cluster.CentroidFinder;
 import io.arraylane.cluster.Probing;
-import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Shelf;
 import io.arraylane.kernel.Kernels;
 import java.io.Serializable;
@@ -34,11 +34,11 @@ record Routing(Broadcast<Cells> cells, Probing probing, int regions, Kernels ker
       Iterator<UnsafeRow> rows,
       Function<List<UnsafeRow>, int[][]> locator,
       BiFunction<UnsafeRow, int[], Iterator<T>> use) {
-    return Partitions.flatten(
-        Partitions.grouped(Partitions.each(rows, UnsafeRow::copy), CentroidFinder.BATCH),
+    return Iterators.flatten(
+        Iterators.grouped(Iterators.each(rows, UnsafeRow::copy), CentroidFinder.BATCH),
         batch -> {
           int[][] found = locator.apply(batch);
-          return Partitions.flatten(
+          return Iterators.flatten(
               IntStream.range(0, found.length).filter(at -> found[at].length > 0).iterator(),
               at -> use.apply(batch.get(at), found[at]));
         });
@@ -57,7 +57,7 @@ record Routing(Broadcast<Cells> cells, Probing probing, int regions, Kernels ker
                   input,
                   cells.value().probes(lefts.side(), probing, kernels),
                   (row, probed) ->
-                      Partitions.each(
+                      Iterators.each(
                           marks(probed, inOnePass).iterator(), each -> mark.apply(row, each)));
             });
     if (!inOnePass) {

@@ -2,7 +2,7 @@ package io.arraylane.join;
 
 import io.arraylane.function.ElementReader;
 import io.arraylane.interop.Errors;
-import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Iterators;
 import io.arraylane.search.Meeting;
 import io.arraylane.search.SearchRows;
 import io.arraylane.vector.Primitive;
@@ -136,8 +136,8 @@ final class RowBlock {
     if (!side.isGrouped()) {
       return List.of(Meeting.ofAll(rows.count(), rights.rows.count())).iterator();
     }
-    return Partitions.each(
-        Partitions.filter(
+    return Iterators.each(
+        Iterators.filter(
             rights.groups.entrySet().iterator(), entry -> groups.containsKey(entry.getKey())),
         entry -> new Meeting(groups.get(entry.getKey()).rows(), entry.getValue().rows()));
   }

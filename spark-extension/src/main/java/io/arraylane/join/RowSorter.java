@@ -1,7 +1,7 @@
 package io.arraylane.join;
 
 import io.arraylane.interop.Errors;
-import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Scala;
 import java.io.IOException;
 import java.util.Iterator;
@@ -30,7 +30,7 @@ final class RowSorter {
               byHash(),
               SparkEnv.get().memoryManager().pageSizeBytes(),
               false);
-      return Partitions.each(
+      return Iterators.each(
           Scala.iterator(sorter.sort(Scala.iterator(rows))), UnsafeRow.class::cast);
     } catch (IOException e) {
       throw Errors.rethrow(e);

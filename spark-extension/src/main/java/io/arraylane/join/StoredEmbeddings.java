@@ -1,6 +1,7 @@
 package io.arraylane.join;
 
 import io.arraylane.function.ElementReader;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
 import io.arraylane.plan.JoinInput;
 import io.arraylane.search.EmbeddingBlock;
@@ -44,7 +45,7 @@ public final class StoredEmbeddings {
             child.rows,
             InternalRow.class,
             (partition, rows) ->
-                Partitions.filter(rows, reading(side, wanted).andThen(Objects::nonNull)::apply));
+                Iterators.filter(rows, reading(side, wanted).andThen(Objects::nonNull)::apply));
     StoredSide stored = StoredSide.of(kept, side, capacity.bucketsFor(child)).stored();
     int blocks = capacity.blocksFor((double) stored.bytes());
     return new StoredEmbeddings(
@@ -92,7 +93,6 @@ public final class StoredEmbeddings {
         stored.chosen(count, capacity),
         float[].class,
         (partition, rows) ->
-            Partitions.filter(
-                Partitions.each(rows, reading(side, reader)::apply), Objects::nonNull));
+            Iterators.filter(Iterators.each(rows, reading(side, reader)::apply), Objects::nonNull));
   }
 }

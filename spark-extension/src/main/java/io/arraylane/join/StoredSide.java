@@ -1,5 +1,6 @@
 package io.arraylane.join;
 
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Shelf;
 import io.arraylane.search.Shuffling;
@@ -60,7 +61,7 @@ record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloa
             computed,
             UnsafeRow.class,
             (partition, input) -> {
-              Iterator<UnsafeRow> copies = Partitions.each(input, side.toStored()::apply);
+              Iterator<UnsafeRow> copies = Iterators.each(input, side.toStored()::apply);
               // A retried task must give each row the number that it had.
               Iterator<UnsafeRow> inOrder =
                   sorts ? RowSorter.byContent(copies, side.columns()) : copies;
@@ -109,7 +110,7 @@ record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloa
     measures.partition = partition;
     measured.add(measures);
     Function<InternalRow, ArrayData> embeddings = side.embeddings();
-    return Partitions.each(
+    return Iterators.each(
         rows,
         row -> {
           ArrayData embedding = embeddings.apply(row);
@@ -157,7 +158,7 @@ record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloa
             List.of(shelf),
             UnsafeRow.class,
             bucket ->
-                Partitions.each(
+                Iterators.each(
                     shelf.open(bucket, bucket + 1),
                     row ->
                         Numbering.numbered(
@@ -198,7 +199,7 @@ record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloa
         UnsafeRow.class,
         task -> {
           List<UnsafeRow> taken = new ArrayList<>();
-          Partitions.filter(blocks.get(task).open(shelf), row -> chance(row) < share)
+          Iterators.filter(blocks.get(task).open(shelf), row -> chance(row) < share)
               .forEachRemaining(row -> taken.add(row.copy()));
           return inRandomOrder(taken).iterator();
         });
@@ -214,8 +215,8 @@ record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloa
         capacity,
         UnsafeRow.class,
         input ->
-            Partitions.each(
-                Partitions.filter(
+            Iterators.each(
+                Iterators.filter(
                     input,
                     row ->
                         Shuffling.fraction(Shuffling.mix(~row.getLong(JoinSide.NUMBER))) < share),

@@ -1,6 +1,6 @@
 package io.arraylane.join;
 
-import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Iterators;
 import io.arraylane.search.Meeting;
 import io.arraylane.search.Shortlist;
 import java.util.Iterator;
@@ -25,12 +25,12 @@ record Visit(RowBlock rights, Iterator<Meeting> meetings, Shortlist<Payload> mir
       JoinWork work, Seekers lefts, Iterator<? extends InternalRow> rows) {
     JoinSide side = work.layout().right();
     Iterator<? extends InternalRow> wanted =
-        side.isGrouped() ? Partitions.filter(rows, row -> lefts.block().meets(side, row)) : rows;
+        side.isGrouped() ? Iterators.filter(rows, row -> lefts.block().meets(side, row)) : rows;
     // A window is sorted by key, cell or term, and a large one has more rows that are alike.
     boolean isSorted = side.isGrouped() || !side.terms().isEmpty();
     long bytes = Math.min(work.budget() / 3, isSorted ? Long.MAX_VALUE : PLAIN_WINDOW_BYTES);
     RowBlock window = work.newBlock(side);
-    return Partitions.whileAny(
+    return Iterators.whileAny(
         wanted,
         () ->
             new Visit(

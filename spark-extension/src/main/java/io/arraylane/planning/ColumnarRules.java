@@ -11,7 +11,7 @@ import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
 
 /** Places our operators before Spark adds its transitions between rows and batches. */
-public final class ColumnarRules extends ColumnarRule {
+final class ColumnarRules extends ColumnarRule {
   /**
    * Adaptive execution applies this twice: to the whole plan, which EXPLAIN shows, and by stage.
    */

@@ -9,7 +9,7 @@ import org.apache.spark.sql.execution.SparkStrategy;
 import scala.collection.immutable.Seq;
 
 /** Plans k-means. */
-public final class KMeansStrategy extends SparkStrategy {
+final class KMeansStrategy extends SparkStrategy {
   @Override
   public Seq<SparkPlan> apply(LogicalPlan plan) {
     return plan instanceof KMeans clusters

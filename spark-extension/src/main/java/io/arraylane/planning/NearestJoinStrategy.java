@@ -23,7 +23,7 @@ import scala.collection.immutable.Seq;
  * Plans our join together with the projection and filter above it, so that it carries no vector
  * without need.
  */
-public final class NearestJoinStrategy extends SparkStrategy {
+final class NearestJoinStrategy extends SparkStrategy {
   @Override
   public Seq<SparkPlan> apply(LogicalPlan plan) {
     if (plan instanceof Project project) {

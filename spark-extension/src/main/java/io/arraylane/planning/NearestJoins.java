@@ -8,7 +8,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
-/** What the Java and Python APIs need to know of a join on {@code nearest_by}. */
+/** Readies a join on {@code nearest_by}, and its session, for the Java and Python APIs. */
 public final class NearestJoins {
   private NearestJoins() {}
 

@@ -12,7 +12,7 @@ import io.arraylane.shim.FileRelations;
 import io.arraylane.shim.FileScans;
 import io.arraylane.shim.Iceberg;
 import io.arraylane.type.Nesting;
-import io.arraylane.type.stored.Float16ParquetFormat;
+import io.arraylane.type.stored.FileHints;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.connector.read.Scan;
@@ -62,7 +62,7 @@ final class UseFastParquetReader {
     FileFormat format = files.fileFormat();
     // Another subclass may give the files another meaning.
     if (scan.getClass() != FileSourceScanExec.class
-        || !(Float16ParquetFormat.isPlainParquet(format) || DeltaLake.isFormat(format))
+        || !(FileHints.isPlainParquet(format) || DeltaLake.isFormat(format))
         || !Nesting.holdsLists(scan.requiredSchema())
         || !format.supportBatch(files.sparkSession(), scan.schema())
         || FileRelations.readsArchives(files)

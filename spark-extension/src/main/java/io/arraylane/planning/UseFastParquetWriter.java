@@ -3,7 +3,7 @@ package io.arraylane.planning;
 import io.arraylane.config.Settings;
 import io.arraylane.interop.Trees;
 import io.arraylane.parquet.write.FastWriteFormat;
-import io.arraylane.type.stored.Float16ParquetFormat;
+import io.arraylane.type.stored.FileHints;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.command.DataWritingCommand;
@@ -19,7 +19,7 @@ final class UseFastParquetWriter {
     // With several files open at once, parquet-java's own writers share out the memory.
     if (!(plan instanceof DataWritingCommandExec write)
         || !(write.cmd() instanceof InsertIntoHadoopFsRelationCommand insert)
-        || !Float16ParquetFormat.isPlainParquet(insert.fileFormat())
+        || !FileHints.isPlainParquet(insert.fileFormat())
         || !FastWriteFormat.serves(insert.query().schema())
         || !Settings.parquet()
         || plan.conf().maxConcurrentOutputFileWriters() > 0) {

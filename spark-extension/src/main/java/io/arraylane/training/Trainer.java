@@ -2,6 +2,7 @@ package io.arraylane.training;
 
 import io.arraylane.cluster.CentroidFinder;
 import io.arraylane.cluster.ClusterSums;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
 import io.arraylane.kernel.Kernels;
 import java.util.Arrays;
@@ -33,8 +34,8 @@ public final class Trainer implements AutoCloseable {
                 points,
                 float[][].class,
                 (partition, input) ->
-                    Partitions.each(
-                        Partitions.grouped(input, CentroidFinder.BATCH),
+                    Iterators.each(
+                        Iterators.grouped(input, CentroidFinder.BATCH),
                         batch -> batch.toArray(float[][]::new)))
             .toJavaRDD();
   }

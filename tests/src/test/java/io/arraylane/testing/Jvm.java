@@ -123,6 +123,14 @@ public final class Jvm {
     return this;
   }
 
+  /** For a run of many small queries. */
+  public Jvm compilingOnlyKernelsFully() {
+    return with(
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-DisplayVMOutput",
+        "-XX:CompilerDirectivesFile=compiler-directives.json");
+  }
+
   public Jvm withoutVectorModule() {
     options.removeIf(option -> option.contains("jdk.incubator.vector"));
     return this;

@@ -22,7 +22,6 @@ import org.apache.spark.sql.catalyst.expressions.RoundBase;
 import org.apache.spark.sql.catalyst.expressions.Sqrt;
 import org.apache.spark.sql.catalyst.expressions.Subtract;
 import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
-import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationDef;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -69,7 +68,7 @@ final class ScoreColumns {
       return followsScaled(quotient.left(), quotient.right(), grows, asked);
     }
     // Spark's own vector functions keep Spark's order.
-    return !(node instanceof StaticInvoke)
+    return !PairScore.isSparks(node)
         && PairScore.metricOf(node).filter(metric -> metric.isSimilarity() != grows).isPresent();
   }
 

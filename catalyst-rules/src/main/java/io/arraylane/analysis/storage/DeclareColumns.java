@@ -26,7 +26,6 @@ import org.apache.spark.sql.execution.datasources.CreateTempViewUsing;
 import org.apache.spark.sql.execution.datasources.csv.CSVFileFormat;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
@@ -122,15 +121,7 @@ public final class DeclareColumns {
                 Sizes.describe(column.dataType()),
                 "a generated column cannot have a size, as its values would go unchecked. Declare a plain list");
           }
-          StructField field =
-              stored(
-                  new StructField(
-                      column.name(), column.dataType(), column.nullable(), column.metadata()),
-                  asText);
-          return Trees.mapFields(
-              Trees.mapFields(each, DataType.class, type -> field.dataType()),
-              Metadata.class,
-              metadata -> field.metadata());
+          return Trees.withField(column, stored(Trees.field(column), asText));
         });
   }
 

@@ -11,7 +11,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedDataSource;
 import org.apache.spark.sql.execution.datasources.CreateTempViewUsing;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.Metadata;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
@@ -67,15 +66,10 @@ public final class GivenSchemas {
   }
 
   private static Expression forTable(ColumnDefinition column) {
-    StructField field =
-        new StructField(column.name(), column.dataType(), column.nullable(), column.metadata());
+    StructField field = Trees.field(column);
     if (!StoredSizes.hasKeys(field) || Sizes.any(StoredSizes.markedDeclared(field))) {
       return column;
     }
-    StructField marked = StoredSizes.forTable(field);
-    return Trees.mapFields(
-        Trees.<Expression, DataType>mapFields(column, DataType.class, type -> marked.dataType()),
-        Metadata.class,
-        metadata -> marked.metadata());
+    return Trees.withField(column, StoredSizes.forTable(field));
   }
 }

@@ -17,6 +17,7 @@ import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.PartitioningAwareFileIndex;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.FileTable;
 import org.apache.spark.sql.types.StructField;
@@ -38,6 +39,11 @@ public final class FileHints {
   /** Whether the name is that of the one format whose files hold sizes. */
   public static boolean isParquet(String provider) {
     return provider.toLowerCase(Locale.ROOT).contains("parquet");
+  }
+
+  /** Whether the format gives Parquet files no other meaning than Spark's own does. */
+  public static boolean isPlainParquet(FileFormat format) {
+    return format.getClass() == ParquetFileFormat.class || format instanceof Float16ParquetFormat;
   }
 
   /** Whether the relation reads files for which no catalog or log holds a schema. */
@@ -73,7 +79,7 @@ public final class FileHints {
         || relation.isStreaming()
         || relation.getTagValue(SCHEMA_GIVEN).isDefined()
         || files.options().contains(SCHEMA_GIVEN_OPTION)
-        || !Float16ParquetFormat.isPlainParquet(files.fileFormat())
+        || !isPlainParquet(files.fileFormat())
         || !Nesting.holdsLists(keyed)) {
       return keyed;
     }

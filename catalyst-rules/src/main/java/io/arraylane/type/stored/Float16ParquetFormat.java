@@ -10,7 +10,6 @@ import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.SchemaMergeUtils;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
@@ -39,11 +38,6 @@ public final class Float16ParquetFormat extends ParquetFileFormat {
             .toList();
     return SchemaMergeUtils.mergeSchemasInParallel(
         session, options, Scala.seq(chosen), new Schemas());
-  }
-
-  /** Whether the format is Spark's, or this one, and so gives the files no other meaning. */
-  public static boolean isPlainParquet(FileFormat format) {
-    return format.getClass() == ParquetFileFormat.class || format instanceof Float16ParquetFormat;
   }
 
   private record Schemas()

@@ -1,5 +1,7 @@
 package io.arraylane.function.metric;
 
+import java.util.Optional;
+
 /** A distance between the bits of two lists of bytes, which grows with the bits that differ. */
 public enum BitDistance implements Metric {
   /** How many bits differ. */
@@ -38,6 +40,11 @@ public enum BitDistance implements Metric {
 
   /** No more bits differ in a pair with at most this score, and at most so many set in all. */
   public abstract double mostDiffering(double score, long ones);
+
+  @Override
+  public Optional<BitDistance> onBits() {
+    return Optional.of(this);
+  }
 
   @Override
   public boolean isSimilarity() {

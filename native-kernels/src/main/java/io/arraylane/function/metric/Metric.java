@@ -29,6 +29,11 @@ public interface Metric extends EmbeddingOperation {
     return Optional.empty();
   }
 
+  /** Present if a search may skip pairs by how many of their bits differ. */
+  default Optional<BitDistance> onBits() {
+    return Optional.empty();
+  }
+
   double ofDoubles(EmbeddingSlot a, EmbeddingSlot b);
 
   double ofFloats(EmbeddingSlot a, EmbeddingSlot b);

@@ -9,6 +9,8 @@ import java.util.List;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.MetadataBuilder;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
@@ -35,10 +37,13 @@ record ColumnSplit(StructType required, StructType lists, StructType others, Str
   private static StructType part(StructType struct, boolean ours, boolean entersStructs) {
     List<StructField> fields = new ArrayList<>();
     for (StructField field : struct.fields()) {
-      if (entersStructs && field.dataType() instanceof StructType inner && holdsLists(inner)) {
+      if (entersStructs && field.dataType() instanceof StructType inner && holdsOurLists(inner)) {
         StructType some = part(inner, ours, true);
         if (some.nonEmpty()) {
-          fields.add(Nesting.withType(field, some));
+          // Spark would check a default against the part. A file that needs one is not split.
+          Metadata metadata =
+              new MetadataBuilder().withMetadata(field.metadata()).remove("EXISTS_DEFAULT").build();
+          fields.add(new StructField(field.name(), some, field.nullable(), metadata));
         }
       } else if (isList(field.dataType()) == ours) {
         fields.add(field);
@@ -48,9 +53,9 @@ record ColumnSplit(StructType required, StructType lists, StructType others, Str
   }
 
   /** Whether the type is a list that we read, or a struct with one. */
-  static boolean holdsLists(DataType type) {
+  static boolean holdsOurLists(DataType type) {
     return type instanceof StructType
-        ? Nesting.parts(type).stream().anyMatch(ColumnSplit::holdsLists)
+        ? Nesting.parts(type).stream().anyMatch(ColumnSplit::holdsOurLists)
         : isList(type);
   }
 

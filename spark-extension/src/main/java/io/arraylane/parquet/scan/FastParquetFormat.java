@@ -47,7 +47,7 @@ public final class FastParquetFormat extends ParquetFileFormat {
   }
 
   public static boolean serves(StructType schema) {
-    return ColumnSplit.holdsLists(schema) && ForwardingColumn.canForward(schema);
+    return ColumnSplit.holdsOurLists(schema) && ForwardingColumn.canForward(schema);
   }
 
   public boolean readsLists() {

@@ -1,7 +1,7 @@
 package io.arraylane.parquet.scan;
 
 import io.arraylane.interop.Errors;
-import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Scala;
 import io.arraylane.parquet.decode.Footer;
 import io.arraylane.parquet.decode.ListFile;
@@ -9,9 +9,11 @@ import io.arraylane.parquet.io.FileBytes;
 import io.arraylane.parquet.io.SharedFile;
 import io.arraylane.parquet.io.StreamedFile;
 import io.arraylane.shim.Iceberg;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,6 +22,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.execution.RowToColumnConverter;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
@@ -36,8 +39,9 @@ import scala.collection.Iterator;
  * lists at those positions. A file that we cannot read is read by Iceberg alone.
  */
 final class IcebergReader implements PartitionReader<ColumnarBatch> {
-  private static final int ROWS_WITHOUT_LISTS = 4096;
-  private static final int ROWS_WITH_LISTS = 128;
+  private static final int BATCH_ROWS = 4096;
+  // Characters and list elements, which can make a row any size.
+  private static final int BATCH_ELEMENTS = 1 << 20;
 
   private final IcebergScan.Readers readers;
   private final java.util.Iterator<Iceberg.Split> splits;
@@ -45,6 +49,8 @@ final class IcebergReader implements PartitionReader<ColumnarBatch> {
   private final Configuration conf = new Configuration(false);
   private OpenRows batches = new OpenRows(owner -> Scala.seqOf().iterator());
   private ColumnarBatch batch;
+  // Iceberg's own metrics, of the files that are done.
+  private final Map<String, Long> counts = new HashMap<>();
 
   IcebergReader(IcebergScan.Readers readers, java.util.Iterator<Iceberg.Split> splits) {
     this.readers = readers;
@@ -71,6 +77,15 @@ final class IcebergReader implements PartitionReader<ColumnarBatch> {
   }
 
   @Override
+  public CustomTaskMetric[] currentMetricsValues() {
+    return counts.entrySet().stream()
+        .map(each -> new Count(each.getKey(), each.getValue()))
+        .toArray(CustomTaskMetric[]::new);
+  }
+
+  private record Count(String name, long value) implements CustomTaskMetric {}
+
+  @Override
   public void close() throws IOException {
     batches.close();
   }
@@ -92,12 +107,12 @@ final class IcebergReader implements PartitionReader<ColumnarBatch> {
     }
     if (file.isEmpty()) {
       readers.metrics().filesLeft().add(1);
-      return stock(split, columns.required(), ROWS_WITH_LISTS, owner);
+      return stock(split, columns.required(), owner);
     }
     return new StitchedBatches(
         columns,
         file.get(),
-        stock(split, columns.others(), ROWS_WITHOUT_LISTS, owner),
+        stock(split, columns.others(), owner),
         readers.batchBytes(),
         readers.metrics());
   }
@@ -129,27 +144,44 @@ final class IcebergReader implements PartitionReader<ColumnarBatch> {
   }
 
   /** Iceberg's rows, in batches. */
-  private Iterator<ColumnarBatch> stock(
-      Iceberg.Split split, StructType schema, int capacity, OpenRows owner) {
+  private Iterator<ColumnarBatch> stock(Iceberg.Split split, StructType schema, OpenRows owner) {
     PartitionReader<InternalRow> rows =
         owner.own(readers.stock().createReader(split.reading(List.of(schema.fieldNames()))));
+    owner.own(
+        (Closeable)
+            () ->
+                Arrays.stream(rows.currentMetricsValues())
+                    .forEach(each -> counts.merge(each.name(), each.value(), Long::sum)));
     StructType nullable = schema.asNullable();
     RowToColumnConverter converter = new RowToColumnConverter(nullable);
-    WritableColumnVector[] vectors = OnHeapColumnVector.allocateColumns(capacity, nullable);
+    WritableColumnVector[] vectors = OnHeapColumnVector.allocateColumns(BATCH_ROWS, nullable);
     ColumnarBatch filled = new ColumnarBatch(vectors);
     java.util.Iterator<InternalRow> source = new PartitionIterator<>(rows);
     return Scala.iterator(
-        Partitions.whileAny(
+        Iterators.whileAny(
             source,
             () -> {
               Arrays.stream(vectors).forEach(WritableColumnVector::reset);
               int count = 0;
-              for (; count < capacity && source.hasNext(); count++) {
+              for (;
+                  count < BATCH_ROWS && elementsIn(vectors) < BATCH_ELEMENTS && source.hasNext();
+                  count++) {
                 converter.convert(source.next(), vectors);
               }
               filled.setNumRows(count);
               return filled;
             }));
+  }
+
+  private static long elementsIn(WritableColumnVector... vectors) {
+    long elements = 0;
+    for (WritableColumnVector vector : vectors) {
+      elements += vector.getElementsAppended();
+      for (int child = 0; child < vector.getNumChildren(); child++) {
+        elements += elementsIn(vector.getChild(child));
+      }
+    }
+    return elements;
   }
 
   /** Each row lasts until the next {@code hasNext}. */

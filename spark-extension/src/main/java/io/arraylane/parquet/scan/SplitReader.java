@@ -2,7 +2,7 @@ package io.arraylane.parquet.scan;
 
 import io.arraylane.config.Settings;
 import io.arraylane.interop.Errors;
-import io.arraylane.interop.Partitions;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Scala;
 import io.arraylane.parquet.decode.Footer;
 import io.arraylane.parquet.decode.ListFile;
@@ -112,7 +112,7 @@ final class SplitReader extends AbstractFunction1<PartitionedFile, Iterator<Inte
             columns, lists.get(), (Iterator<ColumnarBatch>) others, batchBytes, metrics);
     return givesBatches
         ? batches
-        : Scala.iterator(Partitions.flatten(Scala.iterator(batches), ColumnarBatch::rowIterator));
+        : Scala.iterator(Iterators.flatten(Scala.iterator(batches), ColumnarBatch::rowIterator));
   }
 
   /** Nothing where only Spark can open the file, or should say what is wrong with it. */

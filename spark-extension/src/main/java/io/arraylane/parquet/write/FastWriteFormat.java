@@ -38,7 +38,7 @@ public final class FastWriteFormat extends ParquetFileFormat {
   private static final Pattern KNOWN_OPTION =
       Pattern.compile(
           "parquet\\.(compression.*|write\\.support\\.class|summary\\.metadata\\.level|enable\\.summary-metadata"
-              + "|block\\.size|page\\.size|dictionary\\.page\\.size|enable\\.dictionary|memory\\.pool\\.ratio)");
+              + "|block\\.size|page\\.size|dictionary\\.page\\.size|enable\\.dictionary)");
 
   public static boolean serves(StructType schema) {
     return Nesting.parts(schema).stream().anyMatch(FastWriteFormat::isServed)

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -40,6 +41,10 @@ final class ListFileWriter extends OutputWriter {
   // To add up the other columns' buffers costs more than to write a short row.
   private static final int ROWS_PER_CHECK = 100;
 
+  // Each holds a row group in memory, so together they get at most half the heap.
+  private static final AtomicInteger OPEN = new AtomicInteger();
+  private static final long MEMORY = Runtime.getRuntime().maxMemory() / 2;
+
   private final String path;
   private final StructType schema;
   private final int[] listColumns;
@@ -62,6 +67,7 @@ final class ListFileWriter extends OutputWriter {
   private long rows;
   private long otherBytes;
   private boolean isBroken;
+  private boolean isClosed;
 
   ListFileWriter(String path, StructType schema, TaskAttemptContext task, boolean showsSizes)
       throws IOException {
@@ -104,6 +110,7 @@ final class ListFileWriter extends OutputWriter {
             null,
             properties);
     file.start();
+    OPEN.incrementAndGet();
   }
 
   @Override
@@ -131,7 +138,7 @@ final class ListFileWriter extends OutputWriter {
         arrow.note(listColumns[i], list);
         bytes += lists.get(i).bufferedBytes();
       }
-      if (bytes >= groupBytes) {
+      if (bytes >= Math.min(groupBytes, MEMORY / OPEN.get())) {
         endGroup();
       }
     } catch (IOException e) {
@@ -184,9 +191,13 @@ final class ListFileWriter extends OutputWriter {
   /** Spark also calls this for a task that has failed, and then deletes the file. */
   @Override
   public void close() {
+    if (isClosed) {
+      return;
+    }
+    isClosed = true;
+    OPEN.decrementAndGet();
     try (file) {
       if (!isBroken) {
-        isBroken = true;
         if (pages != null) {
           endGroup();
         }
