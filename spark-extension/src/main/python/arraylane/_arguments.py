@@ -58,7 +58,9 @@ def vector_name(name: object, frame: DataFrame, side: str) -> str:
     found = column_name("vector", name, frame, side)
     kind = dict(frame.dtypes)[found]
     if not kind.startswith(("array<", "binary")):
-        raise TypeError(f"vector: {found!r} of {side} must be an array or BINARY, but is {kind}")
+        raise TypeError(
+            f"vector: {found!r} of {side} must be an array of numbers or BINARY, but is {kind}"
+        )
     return found
 
 

@@ -58,7 +58,8 @@ final class JoinArguments {
     DataType type = rows.schema().apply(found).dataType();
     require(
         type instanceof ArrayType || type instanceof BinaryType,
-        "vector: '%s' must be an array or BINARY, but is %s".formatted(found, type.simpleString()));
+        "vector: '%s' must be an array of numbers or BINARY, but is %s"
+            .formatted(found, type.simpleString()));
     return found;
   }
 
