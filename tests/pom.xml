@@ -97,7 +97,7 @@
         <configuration>
           <forkCount>2</forkCount>
           <argLine>
-            -Xmx2g -XX:+UseParallelGC ${vector.module} ${spark.jvm.options}
+            -Xmx2g -XX:+UseParallelGC -XX:+UseTransparentHugePages ${vector.module} ${spark.jvm.options}
             -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput -XX:CompilerDirectivesFile=compiler-directives.json
           </argLine>
           <systemPropertyVariables>

@@ -107,7 +107,7 @@ class JoinApiTest {
   void wrongCallsSayWhatToPass() {
     Map<String, ThrowingCallable> calls =
         Map.of(
-            "[cosine, inner_product, l1, l2]", () -> Nearest.by("dot", "v"),
+            "one of [cosine, hamming,", () -> Nearest.by("dot", "v"),
             "at most 1", () -> Nearest.by("l2", "v").recall(95),
             "one of [id, g, v]",
                 () -> Arraylane.nearestJoin(points, points, 1, Nearest.by("l2", "w")),

@@ -36,7 +36,8 @@ class TransparencyTest {
     SoftAssertions softly = new SoftAssertions();
     Set<String> conditions = new TreeSet<>();
     try (SqlWorker stock = new SqlWorker(jvm().with("-XX:TieredStopAtLevel=1"), "spark");
-        SqlWorker ours = new SqlWorker(jvm().withExtension(), "spark")) {
+        SqlWorker ours =
+            new SqlWorker(jvm().withExtension().compilingOnlyKernelsFully(), "spark")) {
       assertThat(stock.attempt("SELECT array_value(1)").condition())
           .isEqualTo("UNRESOLVED_ROUTINE");
       assertThat(ours.run("SELECT array_value(1)").rows()).containsExactly("[1]");

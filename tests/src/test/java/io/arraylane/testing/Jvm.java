@@ -126,6 +126,7 @@ public final class Jvm {
   /** For a run of many small queries. */
   public Jvm compilingOnlyKernelsFully() {
     return with(
+        "-XX:+UseTransparentHugePages",
         "-XX:+UnlockDiagnosticVMOptions",
         "-XX:-DisplayVMOutput",
         "-XX:CompilerDirectivesFile=compiler-directives.json");

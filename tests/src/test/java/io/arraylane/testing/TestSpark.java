@@ -22,14 +22,23 @@ public final class TestSpark {
 
   /** A session with the extension, and with settings and temporary views of its own. */
   public static SparkSession newSession() {
-    SparkSession session = builder().withExtensions(new ArraylaneExtensions()).create();
+    SparkSession session = create(builder().withExtensions(new ArraylaneExtensions()));
     SparkSession.setActiveSession(session);
     return session;
   }
 
   /** A session without the extension, on the same context. */
   public static SparkSession newStockSession() {
-    return builder().create();
+    return create(builder());
+  }
+
+  /** Each session would otherwise add up the metrics of all later ones, for a UI that is off. */
+  private static SparkSession create(org.apache.spark.sql.classic.SparkSession.Builder builder) {
+    SparkSession session = builder.create();
+    session
+        .sparkContext()
+        .removeSparkListener(session.sharedState().statusStore().listener().get());
+    return session;
   }
 
   public static org.apache.spark.sql.classic.SparkSession.Builder builder() {
