@@ -185,5 +185,9 @@ def _merge_with_launcher(options: dict[str, Any]) -> None:
 
 
 def _merged(*lists: str | None, without: str = "") -> str:
-    items = (item.strip() for each in lists for item in (each or "").split(","))
-    return ",".join(dict.fromkeys(item for item in items if item and item != without))
+    """One item of each file name, since the launcher respells a path as a URI."""
+    items: dict[str, str] = {}
+    for item in (item.strip() for each in lists for item in (each or "").split(",")):
+        if item and item != without:
+            items.setdefault(Path(item).name, item)
+    return ",".join(items.values())

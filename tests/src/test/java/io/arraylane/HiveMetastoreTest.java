@@ -87,8 +87,8 @@ class HiveMetastoreTest {
 
   private Jvm jvm() {
     return Jvm.sameSpark()
+        .withoutC2()
         .with(
-            "-XX:TieredStopAtLevel=1",
             "-Dspark.sql.catalogImplementation=hive",
             "-Dspark.hadoop.javax.jdo.option.ConnectionURL=jdbc:derby:%s/metastore;create=true"
                 .formatted(folder),

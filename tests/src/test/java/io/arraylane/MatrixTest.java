@@ -95,8 +95,7 @@ class MatrixTest {
   }
 
   private static CompletableFuture<String> startBriefly(Jvm jvm, List<Class<?>> suites) {
-    return CompletableFuture.supplyAsync(
-        () -> pass(jvm.with("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m"), suites));
+    return CompletableFuture.supplyAsync(() -> pass(jvm.withoutC2(), suites));
   }
 
   private static String pass(Jvm jvm, List<Class<?>> suites) {

@@ -40,6 +40,7 @@ class ParquetFuzzTest {
     Jvm jvm =
         Jvm.sameSpark()
             .withExtension()
+            .withoutC2()
             .with(
                 "-Xmx256m",
                 "-Dspark.testing.reservedMemory=0",

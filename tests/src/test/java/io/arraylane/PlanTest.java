@@ -94,7 +94,7 @@ class PlanTest {
       textBlock =
           """
           by row: Exchange gives rows, not batches # SELECT array_norm(v) + n FROM (SELECT /*+ REPARTITION(2) */ v, id AS n FROM t)
-          by row: slice is not vectorised # SELECT array_norm(slice(v, 1, 2)) FROM t
+          by row: reverse is not vectorised # SELECT array_norm(reverse(v)) FROM t
           by row: it is not deterministic # SELECT array_norm(array(rand())) FROM t
           by row: Spark evaluates the lambda, as the type array<string> is not vectorised # SELECT list_transform(v, x -> name || x) FROM t
           by row: Spark evaluates the lambda, as CBRT is not vectorised # SELECT list_transform(v, x -> cbrt(x)) FROM t

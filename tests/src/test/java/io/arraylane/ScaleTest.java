@@ -30,6 +30,7 @@ class ScaleTest {
     return new SqlWorker(
         Jvm.sameSpark()
             .withExtension()
+            .compilingOnlyKernelsFully()
             .with("-Xmx" + heap, "-XX:+ExitOnOutOfMemoryError", "-Dspark.sql.shuffle.partitions=8"),
         "spark");
   }

@@ -268,9 +268,8 @@ class TableFormatsTest {
     return new SqlWorker(
         Jvm.withTableFormats()
             .withJar()
+            .withoutC2()
             .with(
-                "-XX:TieredStopAtLevel=1",
-                "-XX:ReservedCodeCacheSize=240m",
                 "-Dspark.sql.shuffle.partitions=2",
                 "-Dspark.sql.extensions=" + extensions,
                 "-Dspark.databricks.delta.snapshotPartitions=1",

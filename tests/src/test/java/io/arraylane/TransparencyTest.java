@@ -35,7 +35,7 @@ class TransparencyTest {
         List.of(Files.readString(Path.of("src/test/resources/transparency.sql")).split(";\n"));
     SoftAssertions softly = new SoftAssertions();
     Set<String> conditions = new TreeSet<>();
-    try (SqlWorker stock = new SqlWorker(jvm().with("-XX:TieredStopAtLevel=1"), "spark");
+    try (SqlWorker stock = new SqlWorker(jvm().withoutC2(), "spark");
         SqlWorker ours =
             new SqlWorker(jvm().withExtension().compilingOnlyKernelsFully(), "spark")) {
       assertThat(stock.attempt("SELECT array_value(1)").condition())

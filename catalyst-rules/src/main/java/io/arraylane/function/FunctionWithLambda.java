@@ -7,14 +7,14 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
- * A function whose arguments are one or more lists, then a lambda, then any other values. Its
+ * A function whose arguments are one or more lists, then any other values, then a lambda. Its
  * carrier is a {@link LambdaCall}.
  *
  * <p>The row kernel gets a {@link RowLambda} in the lambda's place. A NULL first list makes the
  * result NULL. Any other NULL reaches the kernel, as a fold may start from one.
  */
 public interface FunctionWithLambda extends ArraylaneFunction {
-  /** How many lists there are, which is also the position of the lambda. */
+  /** How many lists there are. */
   default int lists() {
     return 1;
   }

@@ -33,7 +33,7 @@ public final class LambdaCall extends Call implements HigherOrderNode {
   }
 
   @Override
-  public int lambdaPosition() {
+  public int lists() {
     return withLambda.lists();
   }
 

@@ -35,10 +35,18 @@ record ListReduce(boolean isWidened) implements FunctionWithLambda {
           "_FUNC_(x, (acc, e) -> body[, initial]) - Folds a list from the left, starting from the initial value or the first element. A third parameter is the index from 0.",
           "SELECT _FUNC_(array(1, 2, 3), (acc, e) -> acc * 10 + e)",
           "123",
-          arguments -> Call.of(arguments.name(), new ListReduce(false), arguments));
+          arguments -> Call.of(arguments.name(), new ListReduce(false), lambdaLast(arguments)));
+
+  private static List<Expression> lambdaLast(List<Expression> written) {
+    return written.size() == 2 ? written : List.of(written.get(0), written.get(2), written.get(1));
+  }
+
+  private static Expression lambda(Call call) {
+    return call.children().last();
+  }
 
   private static Optional<Expression> initial(Call call) {
-    return call.childList().stream().skip(2).findFirst();
+    return call.children().size() == 3 ? Optional.of(call.child(1)) : Optional.empty();
   }
 
   @Override
@@ -55,7 +63,7 @@ record ListReduce(boolean isWidened) implements FunctionWithLambda {
 
   @Override
   public DataType resultType(Call call) {
-    return call.child(1) instanceof LambdaFunction lambda && lambda.resolved()
+    return lambda(call) instanceof LambdaFunction lambda && lambda.resolved()
         ? Lambdas.variables(lambda).get(0).dataType()
         : DataTypes.NullType;
   }
@@ -90,10 +98,10 @@ record ListReduce(boolean isWidened) implements FunctionWithLambda {
   private static Call widened(LambdaCall call, DataType type) {
     List<Expression> arguments = new ArrayList<>(call.childList());
     boolean hasInitial = initial(call).isPresent();
-    int source = hasInitial ? 2 : 0;
+    int source = hasInitial ? 1 : 0;
     arguments.set(
         source, Casts.of(arguments.get(source), hasInitial ? type : new ArrayType(type, true)));
-    arguments.set(1, Lambdas.retyped(call.lambda(), hasInitial ? 1 : 2, type));
+    arguments.set(call.lambdaPosition(), Lambdas.retyped(call.lambda(), hasInitial ? 1 : 2, type));
     return Call.of(call.prettyName(), new ListReduce(true), arguments);
   }
 
@@ -111,12 +119,12 @@ record ListReduce(boolean isWidened) implements FunctionWithLambda {
   public RowKernel rowKernel(Call call, Kernels kernels) {
     return arguments -> {
       ArrayData list = (ArrayData) arguments[0];
-      RowLambda lambda = (RowLambda) arguments[1];
+      RowLambda lambda = (RowLambda) arguments[arguments.length - 1];
       boolean hasInitial = arguments.length == 3;
       if (!hasInitial && list.numElements() == 0) {
         throw call.failure("the list is empty. Give an initial value as the third argument");
       }
-      Object running = hasInitial ? arguments[2] : lambda.setElement(1, list, 0);
+      Object running = hasInitial ? arguments[1] : lambda.setElement(1, list, 0);
       for (int i = hasInitial ? 0 : 1; i < list.numElements(); i++) {
         lambda.set(0, running);
         lambda.setElement(1, list, i);
@@ -129,6 +137,6 @@ record ListReduce(boolean isWidened) implements FunctionWithLambda {
   @Override
   public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
     return LambdaForms.fold(
-        call.child(0), initial(call), (LambdaFunction) call.child(1), Optional.empty(), type);
+        call.child(0), initial(call), (LambdaFunction) lambda(call), Optional.empty(), type);
   }
 }

@@ -16,8 +16,8 @@ import scala.Tuple2;
 import scala.collection.immutable.Seq;
 
 /**
- * Scala's {@code HigherOrderFunction} trait, for an expression whose children are lists, then one
- * lambda, then other values.
+ * Scala's {@code HigherOrderFunction} trait, for an expression whose children are lists, then other
+ * values, then one lambda. Spark 4.3 rebuilds such an expression in that order.
  *
  * <p>In Java a class's method wins over an interface's, so the expression must itself forward
  * {@code resolved}, {@code checkInputDataTypes} and {@code doGenCode} to this interface, and return
@@ -29,8 +29,12 @@ public interface HigherOrderNode extends HigherOrderFunction, CodegenFallback {
   /** What the analyzer needs to know of a lambda's parameter. */
   record Parameter(DataType type, boolean nullable) {}
 
-  /** The lambda's position among the children. */
-  int lambdaPosition();
+  /** How many of the children are lists. */
+  int lists();
+
+  default int lambdaPosition() {
+    return ((Expression) this).children().size() - 1;
+  }
 
   /** The lambda's parameters, given how many the user wrote. The other children are resolved. */
   List<Parameter> parameters(int written);
@@ -52,7 +56,7 @@ public interface HigherOrderNode extends HigherOrderFunction, CodegenFallback {
   default Seq<AbstractDataType> argumentTypes() {
     return Scala.seq(
         IntStream.range(0, arguments().size())
-            .mapToObj(i -> i < lambdaPosition() ? ArrayType$.MODULE$ : AnyDataType$.MODULE$)
+            .mapToObj(i -> i < lists() ? ArrayType$.MODULE$ : AnyDataType$.MODULE$)
             .toList());
   }
 

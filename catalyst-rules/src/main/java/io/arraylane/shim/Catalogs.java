@@ -32,14 +32,20 @@ public final class Catalogs {
   }
 
   static Optional<Table> find(SparkSession session, TableIdentifier name) {
-    // The manager is a class in some Sparks, and an interface in others.
     Object catalog =
         Members.call(
-            Members.call(session.sessionState(), "catalogManager"),
-            "catalog",
-            Scala.optional(name.catalog()).orElse("spark_catalog"));
+            manager(session), "catalog", Scala.optional(name.catalog()).orElse("spark_catalog"));
     String[] namespace = Scala.optional(name.database()).stream().toArray(String[]::new);
     return find((CatalogPlugin) catalog, Identifier.of(namespace, name.table()));
+  }
+
+  public static boolean exists(SparkSession session, String catalog) {
+    return (Boolean) Members.call(manager(session), "isCatalogRegistered", catalog);
+  }
+
+  /** It is a class in some Sparks, and an interface in others. */
+  private static Object manager(SparkSession session) {
+    return Members.call(session.sessionState(), "catalogManager");
   }
 
   /** What a command that creates or replaces a table says of it, beside its columns. */

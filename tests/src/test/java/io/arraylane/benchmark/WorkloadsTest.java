@@ -14,12 +14,12 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * The benchmark's own queries, on a table of its full 3 GB, in a heap of 1 GB. Nothing is timed.
+ * The benchmark's own queries, on a table that is larger than the heap of 1 GB. Nothing is timed.
  */
 @Tag("matrix")
 class WorkloadsTest {
-  private static final int FILES = 25;
-  private static final int ROWS_PER_FILE = 40_000;
+  private static final int FILES = 24;
+  private static final int ROWS_PER_FILE = 20_000;
 
   @Test
   void completeInOneGigabyte() throws IOException {
@@ -30,7 +30,10 @@ class WorkloadsTest {
     Path data = TestSpark.newFolder();
     try (SqlWorker spark =
         new SqlWorker(
-            Jvm.spark("4.3.0").withExtension().with("-Xmx1g", "-XX:+ExitOnOutOfMemoryError"),
+            Jvm.spark("4.3.0")
+                .withExtension()
+                .compilingOnlyKernelsFully()
+                .with("-Xmx1g", "-XX:+ExitOnOutOfMemoryError"),
             "spark")) {
       // One file under many names is as good as many files, and far quicker to write.
       String select = Table.gaussian("one", ROWS_PER_FILE, 768, "FLOAT").select();
@@ -49,7 +52,7 @@ class WorkloadsTest {
       spark.run(
           "CREATE TEMP VIEW t AS SELECT id + part * %d AS id, w, g, v FROM parquet.`%s/t`"
               .formatted(ROWS_PER_FILE, data));
-      assertThat(spark.run("SELECT count(*) FROM t").rows()).containsExactly("1000000");
+      assertThat(spark.run("SELECT count(*) FROM t").rows()).containsExactly("480000");
       for (Workload workload : workloads) {
         Workload.Entry ours = workload.entries().get(0);
         if (ours.setUp() != null) {

@@ -132,6 +132,15 @@ public final class Jvm {
         "-XX:CompilerDirectivesFile=compiler-directives.json");
   }
 
+  /** For a short run that needs no SIMD, and would never repay C2's time. */
+  public Jvm withoutC2() {
+    return with(
+        "-XX:TieredStopAtLevel=1",
+        "-XX:ReservedCodeCacheSize=240m",
+        "-XX:+UseTransparentHugePages",
+        "-XX:+UseParallelGC");
+  }
+
   public Jvm withoutVectorModule() {
     options.removeIf(option -> option.contains("jdk.incubator.vector"));
     return this;

@@ -2,6 +2,7 @@ package io.arraylane.analysis.storage;
 
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
+import io.arraylane.shim.Catalogs;
 import io.arraylane.type.stored.Float16Lists;
 import io.arraylane.type.stored.Float16ParquetFormat;
 import io.arraylane.type.stored.Footers;
@@ -44,7 +45,7 @@ public final class OpenFloat16 {
       String path = relation.multipartIdentifier().last();
       if (hasFloat16(
               node, Option.apply(path), Scala.map(relation.options().asCaseSensitiveMap()), session)
-          && !session.sessionState().catalogManager().isCatalogRegistered(PARQUET)
+          && !Catalogs.exists(session, PARQUET)
           && !session.catalog().databaseExists(PARQUET)) {
         return new UnresolvedRelation(Scala.seqOf(FORMAT, path), relation.options(), false);
       }

@@ -2,21 +2,19 @@ package io.arraylane.type.stored;
 
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
+import io.arraylane.shim.SchemaMerging;
 import java.io.IOException;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.datasources.SchemaMergeUtils;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetOptions;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetToSparkSchemaConverter;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
-import scala.Function3;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
@@ -36,15 +34,13 @@ public final class Float16ParquetFormat extends ParquetFileFormat {
             .sorted(Comparator.comparing(file -> file.getPath().toString()))
             .limit(new ParquetOptions(options, settings).mergeSchema() ? Long.MAX_VALUE : 1)
             .toList();
-    return SchemaMergeUtils.mergeSchemasInParallel(
-        session, options, Scala.seq(chosen), new Schemas());
+    return SchemaMerging.merge(session, options, Scala.seq(chosen), new Schemas());
   }
 
-  private record Schemas()
-      implements Function3<Seq<FileStatus>, Configuration, Object, Seq<StructType>>, Serializable {
+  private record Schemas() implements SchemaMerging.Reader {
     @Override
-    public Seq<StructType> apply(
-        Seq<FileStatus> files, Configuration conf, Object ignoresCorruptFiles) {
+    public Seq<StructType> schemas(
+        Seq<FileStatus> files, Configuration conf, boolean ignoresCorruptFiles) {
       List<StructType> schemas = new ArrayList<>();
       for (FileStatus file : Scala.list(files)) {
         try {
@@ -52,7 +48,7 @@ public final class Float16ParquetFormat extends ParquetFileFormat {
               new ParquetToSparkSchemaConverter(SQLConf.get())
                   .convert(Float16Lists.asFloats(Footers.of(file, conf).getSchema())));
         } catch (IOException | RuntimeException e) {
-          if (!(Boolean) ignoresCorruptFiles) {
+          if (!ignoresCorruptFiles) {
             throw Errors.rethrow(e);
           }
         }

@@ -5,7 +5,6 @@ import io.arraylane.type.stored.Float16Lists;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.IOUtils;
@@ -21,6 +20,7 @@ import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.io.api.PrimitiveConverter;
 import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.Type;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetReadSupport;
 import org.apache.spark.sql.types.StructType;
 
@@ -91,7 +91,7 @@ public final class Footer implements Closeable {
       String[] above = Arrays.copyOf(path, depth);
       filled[schema().getMaxRepetitionLevel(above)] = schema().getMaxDefinitionLevel(above);
     }
-    reader.setRequestedSchema(List.of(column));
+    reader.setRequestedSchema(new MessageType("column", only(schema().getType(path[0]), path, 1)));
     for (int group = 0; group < reader.getRowGroups().size(); group++) {
       if (!mayHaveNulls(reader.getRowGroups().get(group), ColumnPath.get(path))) {
         continue;
@@ -111,6 +111,15 @@ public final class Footer implements Closeable {
       }
     }
     return false;
+  }
+
+  /** The field at this depth of the path, without the columns that lie off the path. */
+  private static Type only(Type field, String[] path, int depth) {
+    return field.isPrimitive()
+        ? field
+        : field
+            .asGroupType()
+            .withNewFields(only(field.asGroupType().getType(path[depth]), path, depth + 1));
   }
 
   private static boolean mayHaveNulls(BlockMetaData group, ColumnPath path) {

@@ -9,6 +9,7 @@ import io.arraylane.parquet.io.FileBytes;
 import io.arraylane.parquet.io.SharedFile;
 import io.arraylane.parquet.io.StreamedFile;
 import io.arraylane.shim.Iceberg;
+import io.arraylane.type.Nesting;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -17,18 +18,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.schema.MessageType;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.ProjectingInternalRow;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.execution.RowToColumnConverter;
 import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -156,6 +162,11 @@ final class IcebergReader implements PartitionReader<ColumnarBatch> {
     RowToColumnConverter converter = new RowToColumnConverter(nullable);
     WritableColumnVector[] vectors = OnHeapColumnVector.allocateColumns(BATCH_ROWS, nullable);
     ColumnarBatch filled = new ColumnarBatch(vectors);
+    // Iceberg appends the columns that its deletes need.
+    ProjectingInternalRow wanted =
+        new ProjectingInternalRow(
+            nullable,
+            Scala.<Object>seq(IntStream.range(0, schema.length()).boxed().toList()).toIndexedSeq());
     java.util.Iterator<InternalRow> source = new PartitionIterator<>(rows);
     return Scala.iterator(
         Iterators.whileAny(
@@ -166,7 +177,8 @@ final class IcebergReader implements PartitionReader<ColumnarBatch> {
               for (;
                   count < BATCH_ROWS && elementsIn(vectors) < BATCH_ELEMENTS && source.hasNext();
                   count++) {
-                converter.convert(source.next(), vectors);
+                wanted.project(source.next());
+                converter.convert(wanted, vectors);
               }
               filled.setNumRows(count);
               return filled;
@@ -177,7 +189,13 @@ final class IcebergReader implements PartitionReader<ColumnarBatch> {
     long elements = 0;
     for (WritableColumnVector vector : vectors) {
       elements += vector.getElementsAppended();
-      for (int child = 0; child < vector.getNumChildren(); child++) {
+      // Spark's count of the children fails where there are none.
+      DataType type = vector.dataType();
+      boolean isNested =
+          type instanceof StringType
+              || type instanceof BinaryType
+              || !Nesting.parts(type).isEmpty();
+      for (int child = 0; isNested && child < vector.getNumChildren(); child++) {
         elements += elementsIn(vector.getChild(child));
       }
     }
