@@ -6,7 +6,6 @@ import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.Optional;
 
 /** The element-wise total of vectors of one size, in double, and how many there were. */
@@ -61,8 +60,11 @@ public final class EmbeddingTotal {
     if (count == 0) {
       return Optional.empty();
     }
-    double[] values =
-        Arrays.stream(totals).map(total -> mean ? total / (double) count : total).toArray();
+    double divisor = mean ? (double) count : 1;
+    double[] values = new double[size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = totals[i] / divisor;
+    }
     if (precision == Primitive.DOUBLE) {
       return Optional.of(FlatVector.of(precision, values));
     }

@@ -153,7 +153,7 @@ final class ListFileWriter extends OutputWriter {
         new ColumnChunkPageWriteStore(
             compressor,
             stored,
-            properties.getAllocator(),
+            new PageSlabs(),
             properties.getColumnIndexTruncateLength(),
             properties.getPageWriteChecksumEnabled());
     otherStore = properties.newColumnWriteStore(otherColumns, pages);

@@ -25,11 +25,15 @@ import org.apache.spark.sql.types.StructField;
  * Writes one list column of one row group. Levels go a run at a time, and floating values in bulk.
  */
 final class ListWriter implements AutoCloseable {
+  // Parquet copies a page five times on its way, which is quick while it stays in the cache.
+  private static final int FLOATING_PAGE_BYTES = 128 << 10;
+
   private final ColumnDescriptor column;
   private final ParquetProperties properties;
   private final PageWriter pages;
   private final ElementReader reader;
   private final int emptyLevel;
+  private final int pageBytes;
   private final LevelWriter repetitions = new LevelWriter(1);
   private final LevelWriter definitions;
   // Null for floating values, which neither a dictionary nor statistics would repay.
@@ -52,6 +56,10 @@ final class ListWriter implements AutoCloseable {
         Primitives.of(element).orElseThrow().isFloating()
             ? null
             : properties.newValuesWriter(column);
+    pageBytes =
+        Math.min(
+            properties.getPageSizeThreshold(),
+            integers == null ? FLOATING_PAGE_BYTES : Integer.MAX_VALUE);
   }
 
   /** {@code list} is null for NULL. */
@@ -66,8 +74,7 @@ final class ListWriter implements AutoCloseable {
     }
     entries += Math.max(1, size);
     // An entry counts even if it has no value, so that a page's entries are bounded too.
-    if (++rows >= properties.getPageRowCountLimit()
-        || Math.max(plainBytes, entries) >= properties.getPageSizeThreshold()) {
+    if (++rows >= properties.getPageRowCountLimit() || Math.max(plainBytes, entries) >= pageBytes) {
       endPage();
     }
   }
