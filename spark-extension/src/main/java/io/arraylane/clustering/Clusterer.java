@@ -23,7 +23,8 @@ import org.apache.spark.sql.execution.SparkPlan;
 
 /**
  * Runs k-means. Most steps take a small sample, which places the centroids nearly as well as all
- * the rows would. One step on a larger sample settles them, and a pass over every row counts them.
+ * the rows would. A few steps on doubling samples settle them, and a pass over every row counts
+ * them.
  */
 final class Clusterer {
   // Each task holds the centroids, and their sums in DOUBLE.
@@ -31,12 +32,12 @@ final class Clusterer {
 
   private static final int SEEDING_POINTS_PER_CLUSTER = 8;
   private static final int ROUGH_POINTS_PER_CLUSTER = 64;
-  private static final int FINE_POINTS_PER_CLUSTER = 512;
+  private static final int DOUBLINGS = 3;
 
   // Any sample may have so many elements, which cost less than its job does.
   private static final int FREE_ELEMENTS = 1 << 21;
 
-  private static final double LEAST_GAIN = 1e-3;
+  private static final double LEAST_GAIN = 1e-2;
 
   // Each round can double the clusters that have rows.
   private static final int MAX_REVIVALS = 32;
@@ -81,7 +82,8 @@ final class Clusterer {
 
     double rough = sampled(ROUGH_POINTS_PER_CLUSTER, rows);
     boolean refines = rough < (double) rows.count();
-    int roughSteps = options.iterations() - (refines ? 1 : 0);
+    int fineSteps = refines ? Math.min(DOUBLINGS, options.iterations()) : 0;
+    int roughSteps = options.iterations() - fineSteps;
     if (roughSteps > 0) {
       try (Trainer trainer =
           new Trainer(rows.points(rough, reader), space.isSpherical(), kernels).caching()) {
@@ -98,13 +100,12 @@ final class Clusterer {
                 .centroids();
       }
     }
-    if (refines) {
+    for (int left = fineSteps; left > 0; left--) {
+      progress.accept("settling, step %d of %d".formatted(fineSteps - left + 1, fineSteps));
+      double points = rough * (2 << (DOUBLINGS - left));
       centroids =
-          new Trainer(
-                  rows.points(sampled(FINE_POINTS_PER_CLUSTER, rows), reader),
-                  space.isSpherical(),
-                  kernels)
-              .train(centroids, 1, 0, step -> progress.accept("last step"))
+          new Trainer(rows.points(points, reader), space.isSpherical(), kernels)
+              .train(centroids, 1, 0, step -> {})
               .centroids();
     }
     progress.accept("counting the clusters' rows");

@@ -21,7 +21,7 @@ public final class Benchmark {
 
         --rows N             rows of the main Gaussian table (1000000, which is 3 GB)
         --rounds N           warm rounds after the first run (3)
-        --heap SIZE          heap of each JVM (1g)
+        --heap SIZE          heap of Arraylane's JVM (1g)
         --data DIR           where the tables are kept between runs
         --chart FILE         also draw the Gaussian results, as SVG
         --recall-chart FILE  also draw the results of "recalls", as SVG
@@ -116,10 +116,11 @@ public final class Benchmark {
           failures.add(name);
         }
       }
+      // Before the workers close, which fails for one that has died.
+      System.out.print(report.table());
+      write(path(line, "chart"), report.chart());
+      write(path(line, "recall-chart"), recalls.svg());
     }
-    System.out.print(report.table());
-    write(path(line, "chart"), report.chart());
-    write(path(line, "recall-chart"), recalls.svg());
     if (!failures.isEmpty()) {
       System.out.println("Failed: " + String.join(", ", failures));
     }

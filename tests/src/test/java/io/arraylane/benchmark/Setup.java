@@ -18,10 +18,12 @@ import org.apache.spark.sql.types.DataTypes;
  */
 record Setup(Path data, String heap, int rounds, Optional<Path> profile) {
   private static final String SPARK_VERSION = "4.3.0";
+  // Its own nearest-neighbour join runs out of 1 GB.
+  private static final String STOCK_HEAP = "4g";
 
   /** A fresh JVM. */
   SqlWorker start(Engine engine) {
-    Jvm jvm = Jvm.spark(SPARK_VERSION).with("-Xmx" + heap);
+    Jvm jvm = Jvm.spark(SPARK_VERSION).with("-Xmx" + (engine == Engine.SPARK ? STOCK_HEAP : heap));
     if (engine == Engine.DUCKDB) {
       SqlWorker duck = new SqlWorker(jvm, "duckdb");
       duck.run("SET threads = 2");
