@@ -90,7 +90,7 @@ def test_one_of_rows_that_tie_stays(spark):
         (ValueError, 'one of "cosine", "l2"', {"by": "dot"}),
         (ValueError, 'needs vector="name"', {"vector": None}),
         (ValueError, "one column of right", {"vector": ("my.v", "w")}),
-        (TypeError, "numbers or BINARY, but is string", {"vector": "g"}),
+        (TypeError, "array of numbers or BINARY, but is string", {"vector": "g"}),
         (ValueError, '"inner" or "left"', {"how": "full"}),
         (ValueError, "on: 'day' must name", {"on": ["g", "day"]}),
         (TypeError, "a Column or SQL text", {"where": True}),

@@ -107,7 +107,8 @@ class JoinApiTest {
   void wrongCallsSayWhatToPass() {
     Map<String, ThrowingCallable> calls =
         Map.of(
-            "one of [cosine, hamming,", () -> Nearest.by("dot", "v"),
+            "[cosine, hamming, inner_product, jaccard, l1, l2, maxsim]",
+                () -> Nearest.by("dot", "v"),
             "at most 1", () -> Nearest.by("l2", "v").recall(95),
             "one of [id, g, v]",
                 () -> Arraylane.nearestJoin(points, points, 1, Nearest.by("l2", "w")),
