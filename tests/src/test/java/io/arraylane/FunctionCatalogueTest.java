@@ -2,8 +2,8 @@ package io.arraylane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.arraylane.function.FunctionCatalogue;
 import io.arraylane.function.FunctionDefinition;
+import io.arraylane.function.catalogue.FunctionCatalogue;
 import io.arraylane.testing.TestSpark;
 import java.io.IOException;
 import java.lang.reflect.Method;

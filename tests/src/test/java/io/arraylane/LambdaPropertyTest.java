@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.arraylane.config.Settings;
 import io.arraylane.eval.Workspace;
-import io.arraylane.function.ValueCopier;
+import io.arraylane.function.value.ValueCopier;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.lowering.BatchProgram;

@@ -2,9 +2,9 @@ package io.arraylane;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.arraylane.function.FunctionCatalogue;
 import io.arraylane.function.FunctionDefinition;
-import io.arraylane.function.SizeCheck;
+import io.arraylane.function.cast.SizeCheck;
+import io.arraylane.function.catalogue.FunctionCatalogue;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.testing.TestSpark;

@@ -2,6 +2,7 @@ package io.arraylane.function;
 
 import io.arraylane.eval.BatchFunction;
 import io.arraylane.eval.Workspace;
+import io.arraylane.function.value.ValueCopier;
 import io.arraylane.interop.Partitions;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.Scratch;

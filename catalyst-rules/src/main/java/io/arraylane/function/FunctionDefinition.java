@@ -1,5 +1,7 @@
 package io.arraylane.function;
 
+import io.arraylane.function.argument.Arguments;
+import io.arraylane.function.catalogue.FunctionCatalogue;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
 import java.util.List;
@@ -30,7 +32,7 @@ public record FunctionDefinition(
   public static final int UNBOUNDED = Integer.MAX_VALUE;
 
   /** The same function under another name. */
-  FunctionDefinition as(String alias) {
+  public FunctionDefinition as(String alias) {
     return new FunctionDefinition(
         alias, minArguments, maxArguments, usage, example, result, binder);
   }

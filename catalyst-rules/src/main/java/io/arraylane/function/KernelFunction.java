@@ -5,7 +5,7 @@ import io.arraylane.kernel.Kernels;
 import io.arraylane.vector.ValueType;
 
 /** A function that is one {@link BatchFunction} of its arguments. A row runs as a batch of one. */
-interface KernelFunction extends ArraylaneFunction {
+public interface KernelFunction extends ArraylaneFunction {
   /** Each argument has a type that the core holds. */
   BatchFunction kernel(Call call, Kernels kernels);
 

@@ -112,7 +112,7 @@ public final class LambdaCall extends Call implements HigherOrderNode {
   }
 
   /** The same call, with the lambda's body cast. */
-  Call withBodyAs(DataType type) {
+  public Call withBodyAs(DataType type) {
     List<Expression> arguments = new ArrayList<>(childList());
     arguments.set(
         lambdaPosition(),

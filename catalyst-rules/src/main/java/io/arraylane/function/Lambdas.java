@@ -43,7 +43,7 @@ public final class Lambdas {
   /**
    * The lambda with its first so many variables of another type, for the analyzer to coerce anew.
    */
-  static LambdaFunction retyped(LambdaFunction lambda, int count, DataType type) {
+  public static LambdaFunction retyped(LambdaFunction lambda, int count, DataType type) {
     Set<ExprId> changed =
         variables(lambda).stream()
             .limit(count)

@@ -1,9 +1,9 @@
 package io.arraylane.optimizer;
 
 import io.arraylane.config.Settings;
-import io.arraylane.function.NearestCondition;
-import io.arraylane.function.PairScore;
-import io.arraylane.function.Recall;
+import io.arraylane.function.join.NearestCondition;
+import io.arraylane.function.join.PairScore;
+import io.arraylane.function.join.Recall;
 import io.arraylane.interop.Casts;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;

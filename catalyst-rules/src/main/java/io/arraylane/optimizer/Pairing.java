@@ -1,7 +1,7 @@
 package io.arraylane.optimizer;
 
-import io.arraylane.function.PairScore;
-import io.arraylane.function.Recall;
+import io.arraylane.function.join.PairScore;
+import io.arraylane.function.join.Recall;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;

@@ -1,6 +1,6 @@
 package io.arraylane.optimizer;
 
-import io.arraylane.function.PairScore;
+import io.arraylane.function.join.PairScore;
 import io.arraylane.function.metric.Metric;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;

@@ -1,6 +1,6 @@
 package io.arraylane.parser;
 
-import io.arraylane.function.SizeCheck;
+import io.arraylane.function.cast.SizeCheck;
 import io.arraylane.interop.Casts;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;

@@ -1,7 +1,7 @@
 package io.arraylane.plan;
 
 import io.arraylane.function.Lambdas;
-import io.arraylane.function.PairScore;
+import io.arraylane.function.join.PairScore;
 import io.arraylane.interop.LogicalNode;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;

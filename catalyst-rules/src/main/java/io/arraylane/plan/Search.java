@@ -1,6 +1,6 @@
 package io.arraylane.plan;
 
-import io.arraylane.function.PairScore;
+import io.arraylane.function.join.PairScore;
 import io.arraylane.search.Goal;
 import io.arraylane.search.Ranking;
 import java.io.Serializable;

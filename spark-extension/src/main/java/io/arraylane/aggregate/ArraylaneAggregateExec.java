@@ -1,7 +1,7 @@
 package io.arraylane.aggregate;
 
-import io.arraylane.function.EmbeddingSum;
 import io.arraylane.function.LambdaCall;
+import io.arraylane.function.embedding.EmbeddingSum;
 import io.arraylane.interop.ExpressionNode;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.PlanNode;

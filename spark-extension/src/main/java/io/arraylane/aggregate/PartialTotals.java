@@ -1,6 +1,6 @@
 package io.arraylane.aggregate;
 
-import io.arraylane.function.EmbeddingSum;
+import io.arraylane.function.embedding.EmbeddingSum;
 import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Scala;

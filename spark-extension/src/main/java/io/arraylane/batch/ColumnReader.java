@@ -1,7 +1,7 @@
 package io.arraylane.batch;
 
-import io.arraylane.function.ColumnView;
-import io.arraylane.function.ValueCopier;
+import io.arraylane.function.value.ColumnView;
+import io.arraylane.function.value.ValueCopier;
 import io.arraylane.type.Primitives;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FlatVector;

@@ -1,7 +1,7 @@
 package io.arraylane.batch;
 
-import io.arraylane.function.CoreBacked;
-import io.arraylane.function.ValueCopier;
+import io.arraylane.function.value.CoreBacked;
+import io.arraylane.function.value.ValueCopier;
 import io.arraylane.vector.ConstantVector;
 import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;

@@ -1,7 +1,7 @@
 package io.arraylane.batch;
 
 import io.arraylane.eval.RowStates;
-import io.arraylane.function.CoreBacked;
+import io.arraylane.function.value.CoreBacked;
 import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueVector;
 import java.util.function.IntFunction;

@@ -2,9 +2,9 @@ package io.arraylane.batch;
 
 import io.arraylane.function.ArraylaneFunction;
 import io.arraylane.function.Call;
-import io.arraylane.function.ElementReader;
 import io.arraylane.function.RowKernel;
 import io.arraylane.function.SizeRule;
+import io.arraylane.function.value.ElementReader;
 import io.arraylane.kernel.Kernels;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;

@@ -1,6 +1,6 @@
 package io.arraylane.join;
 
-import io.arraylane.function.ElementReader;
+import io.arraylane.function.value.ElementReader;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Iterators;
 import io.arraylane.search.Meeting;

@@ -1,6 +1,6 @@
 package io.arraylane.join;
 
-import io.arraylane.function.ElementReader;
+import io.arraylane.function.value.ElementReader;
 import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
 import io.arraylane.plan.JoinInput;

@@ -4,7 +4,7 @@ import io.arraylane.batch.ColumnReader;
 import io.arraylane.batch.FieldColumn;
 import io.arraylane.eval.OversizedBatch;
 import io.arraylane.eval.Workspace;
-import io.arraylane.function.ValueCopier;
+import io.arraylane.function.value.ValueCopier;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Trees;
 import io.arraylane.lambda.LambdaBody;

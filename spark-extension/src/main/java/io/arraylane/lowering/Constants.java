@@ -1,7 +1,7 @@
 package io.arraylane.lowering;
 
 import io.arraylane.eval.ConstantValue;
-import io.arraylane.function.ValueCopier;
+import io.arraylane.function.value.ValueCopier;
 import io.arraylane.lambda.LambdaBody;
 import io.arraylane.vector.Scratch;
 import io.arraylane.vector.ValueType;

@@ -1,6 +1,6 @@
 package io.arraylane.lowering;
 
-import io.arraylane.function.ValueCopier;
+import io.arraylane.function.value.ValueCopier;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Scala;
 import io.arraylane.vector.Validity;

@@ -1,7 +1,7 @@
 package io.arraylane.lowering;
 
 import io.arraylane.eval.Workspace;
-import io.arraylane.function.ValueCopier;
+import io.arraylane.function.value.ValueCopier;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Kernels;

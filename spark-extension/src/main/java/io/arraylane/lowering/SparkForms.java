@@ -6,7 +6,7 @@ import static io.arraylane.vector.Validity.VALID;
 
 import io.arraylane.eval.BatchFunction;
 import io.arraylane.function.BatchForm;
-import io.arraylane.function.LambdaForms;
+import io.arraylane.function.higherorder.LambdaForms;
 import io.arraylane.function.list.ListExtreme;
 import io.arraylane.function.list.ListSize;
 import io.arraylane.function.list.ListSlice;

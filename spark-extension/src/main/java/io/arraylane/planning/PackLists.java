@@ -2,7 +2,7 @@ package io.arraylane.planning;
 
 import io.arraylane.aggregate.ArraylaneAggregateExec;
 import io.arraylane.batch.PackedList;
-import io.arraylane.function.EmbeddingSum;
+import io.arraylane.function.embedding.EmbeddingSum;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.type.Nesting;

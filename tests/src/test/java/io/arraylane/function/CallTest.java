@@ -2,6 +2,7 @@ package io.arraylane.function;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.arraylane.function.catalogue.FunctionCatalogue;
 import io.arraylane.interop.Scala;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.type.FixedArrayType;

@@ -1,6 +1,6 @@
 package io.arraylane.analysis.order;
 
-import io.arraylane.function.PairScore;
+import io.arraylane.function.join.PairScore;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.arraylane.analysis.registry;
 
-import io.arraylane.function.FunctionCatalogue;
 import io.arraylane.function.FunctionDefinition;
+import io.arraylane.function.catalogue.FunctionCatalogue;
 import io.arraylane.interop.Scala;
 import io.arraylane.shim.Registries;
 import io.arraylane.type.Relabel;

@@ -1,6 +1,6 @@
 package io.arraylane.analysis.registry;
 
-import io.arraylane.function.NearestCondition;
+import io.arraylane.function.join.NearestCondition;
 import io.arraylane.shim.Registries;
 import org.apache.spark.sql.SparkSession;
 

@@ -1,7 +1,7 @@
 package io.arraylane.analysis.size;
 
-import io.arraylane.function.SizeCheck;
-import io.arraylane.function.TextCasts;
+import io.arraylane.function.cast.SizeCheck;
+import io.arraylane.function.cast.TextCasts;
 import io.arraylane.interop.Casts;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;

@@ -1,8 +1,8 @@
 package io.arraylane.analysis.size;
 
 import io.arraylane.function.Call;
-import io.arraylane.function.EmbeddingSum;
 import io.arraylane.function.SizeRule;
+import io.arraylane.function.embedding.EmbeddingSum;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Singletons;
 import io.arraylane.interop.TransparentNode;

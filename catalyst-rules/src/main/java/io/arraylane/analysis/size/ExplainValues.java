@@ -1,7 +1,7 @@
 package io.arraylane.analysis.size;
 
 import io.arraylane.function.Call;
-import io.arraylane.function.FunctionCatalogue;
+import io.arraylane.function.catalogue.FunctionCatalogue;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.TransparentNode;
 import io.arraylane.interop.Trees;

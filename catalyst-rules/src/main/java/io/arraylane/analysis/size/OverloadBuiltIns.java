@@ -1,9 +1,9 @@
 package io.arraylane.analysis.size;
 
-import io.arraylane.function.ArrayLength;
-import io.arraylane.function.EmbeddingSum;
-import io.arraylane.function.ListOperator;
-import io.arraylane.function.SizedTypeOf;
+import io.arraylane.function.array.ArrayLength;
+import io.arraylane.function.array.ListOperator;
+import io.arraylane.function.cast.SizedTypeOf;
+import io.arraylane.function.embedding.EmbeddingSum;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Sizes;
 import org.apache.spark.sql.catalyst.expressions.Expression;

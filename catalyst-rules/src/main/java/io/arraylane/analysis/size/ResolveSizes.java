@@ -1,9 +1,9 @@
 package io.arraylane.analysis.size;
 
 import io.arraylane.function.Call;
-import io.arraylane.function.EmbeddingSum;
 import io.arraylane.function.LambdaCall;
-import io.arraylane.function.ListOperator;
+import io.arraylane.function.array.ListOperator;
+import io.arraylane.function.embedding.EmbeddingSum;
 import io.arraylane.interop.ExpressionNode;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;

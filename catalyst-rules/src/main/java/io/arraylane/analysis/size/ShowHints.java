@@ -2,7 +2,7 @@ package io.arraylane.analysis.size;
 
 import io.arraylane.function.ArraylaneFunction;
 import io.arraylane.function.Call;
-import io.arraylane.function.SizedTypeOf;
+import io.arraylane.function.cast.SizedTypeOf;
 import io.arraylane.interop.Trees;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Nesting;

@@ -1,6 +1,6 @@
 package io.arraylane.analysis.storage;
 
-import io.arraylane.function.SizeCheck;
+import io.arraylane.function.cast.SizeCheck;
 import io.arraylane.interop.Trees;
 import io.arraylane.shim.DeltaLake;
 import io.arraylane.type.Sizes;

@@ -1,7 +1,7 @@
 package io.arraylane.analysis.storage;
 
-import io.arraylane.function.SizeCheck;
-import io.arraylane.function.TextCasts;
+import io.arraylane.function.cast.SizeCheck;
+import io.arraylane.function.cast.TextCasts;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Trees;
 import io.arraylane.type.FixedArrayType;

@@ -2,7 +2,7 @@ package io.arraylane.analysis.storage;
 
 import io.arraylane.analysis.size.ClaimedOutput;
 import io.arraylane.analysis.size.SizeHints;
-import io.arraylane.function.TextCasts;
+import io.arraylane.function.cast.TextCasts;
 import io.arraylane.interop.AggregateNode;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.ExpressionNode;

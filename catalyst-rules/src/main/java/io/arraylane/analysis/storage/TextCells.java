@@ -1,6 +1,6 @@
 package io.arraylane.analysis.storage;
 
-import io.arraylane.function.SizeCheck;
+import io.arraylane.function.cast.SizeCheck;
 import io.arraylane.interop.Errors;
 import io.arraylane.type.text.ListText;
 import io.arraylane.type.text.MalformedText;

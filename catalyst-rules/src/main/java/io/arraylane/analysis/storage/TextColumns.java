@@ -1,6 +1,6 @@
 package io.arraylane.analysis.storage;
 
-import io.arraylane.function.TextCasts;
+import io.arraylane.function.cast.TextCasts;
 import io.arraylane.interop.Trees;
 import io.arraylane.shim.FileRelations;
 import io.arraylane.type.Nesting;

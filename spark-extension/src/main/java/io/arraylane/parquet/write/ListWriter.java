@@ -1,6 +1,6 @@
 package io.arraylane.parquet.write;
 
-import io.arraylane.function.ElementReader;
+import io.arraylane.function.value.ElementReader;
 import io.arraylane.interop.Errors;
 import io.arraylane.type.Primitives;
 import io.arraylane.vector.FlatVector;

@@ -1,0 +1,191 @@
+package io.arraylane.function.array;
+
+import io.arraylane.eval.BatchFunction;
+import io.arraylane.function.ArraylaneFunction;
+import io.arraylane.function.BatchForm;
+import io.arraylane.function.Call;
+import io.arraylane.function.KernelFunction;
+import io.arraylane.function.SizeRule;
+import io.arraylane.function.argument.Numbers;
+import io.arraylane.function.argument.SizeErrors;
+import io.arraylane.interop.Errors;
+import io.arraylane.interop.Trees;
+import io.arraylane.kernel.Elementwise.Operator;
+import io.arraylane.kernel.Kernels;
+import io.arraylane.lambda.ListArithmetic;
+import io.arraylane.lambda.ListArithmetic.Term;
+import io.arraylane.type.Primitives;
+import io.arraylane.vector.Primitive;
+import io.arraylane.vector.ValueType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.expressions.Add;
+import org.apache.spark.sql.catalyst.expressions.Divide;
+import org.apache.spark.sql.catalyst.expressions.EvalMode;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Multiply;
+import org.apache.spark.sql.catalyst.expressions.Subtract;
+import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+
+/**
+ * {@code array(1, 2) * 10} is [10.0, 20.0]: arithmetic on each element, with a list or a number.
+ *
+ * @param size that every list must have; 0 for any
+ */
+public record ListOperator(Operator operator, Primitive precision, int size, boolean failsOnZero)
+    implements KernelFunction {
+  private static final Map<Class<?>, Operator> OPERATORS =
+      Map.of(
+          Add.class,
+          Operator.ADD,
+          Subtract.class,
+          Operator.SUBTRACT,
+          Multiply.class,
+          Operator.MULTIPLY,
+          Divide.class,
+          Operator.DIVIDE,
+          UnaryMinus.class,
+          Operator.NEGATE);
+
+  /** Whether the node is one of Spark's operators, given a list, which Spark would refuse. */
+  public static boolean replaces(Expression node) {
+    return OPERATORS.containsKey(node.getClass())
+        && node.childrenResolved()
+        && node.children().exists(each -> each.dataType() instanceof ArrayType)
+        && node.children().forall(each -> Numbers.areAt(depth(each), each.dataType()));
+  }
+
+  /** For a node that this {@link #replaces}. */
+  public static Call of(Expression node) {
+    Primitive precision = Numbers.precision(node.children().head(), node.children().last());
+    boolean isAnsi = node instanceof Divide divide && divide.evalMode().equals(EvalMode.ANSI());
+    ListOperator function = new ListOperator(OPERATORS.get(node.getClass()), precision, 0, isAnsi);
+    List<Expression> operands =
+        Trees.children(node).stream().map(each -> Numbers.held(each, depth(each))).toList();
+    return Call.of("operator " + function.symbol(), function, operands).rebind();
+  }
+
+  private static int depth(Expression operand) {
+    return operand.dataType() instanceof ArrayType ? 1 : 0;
+  }
+
+  private String symbol() {
+    return switch (operator) {
+      case ADD -> "+";
+      case MULTIPLY -> "*";
+      case DIVIDE -> "/";
+      default -> "-";
+    };
+  }
+
+  @Override
+  public ArraylaneFunction rebind(Call call) {
+    int left = Numbers.sizeOf(call.child(0));
+    int right = Numbers.sizeOf(call.children().last());
+    if (left != 0 && right != 0 && left != right) {
+      throw Errors.atAnalysis(call.prettyName(), SizeErrors.differ(left, right));
+    }
+    return new ListOperator(operator, precision, Math.max(left, right), failsOnZero);
+  }
+
+  @Override
+  public DataType resultType(Call call) {
+    return Numbers.list(precision, size, true);
+  }
+
+  @Override
+  public SizeRule sizeRule() {
+    return SizeRule.KEEPS_ALL;
+  }
+
+  @Override
+  public boolean isWorthABatch() {
+    return true;
+  }
+
+  @Override
+  public boolean absorbsArguments(Call call) {
+    return call.childList().stream().anyMatch(this::continuesChain);
+  }
+
+  /** A constant stays apart, and so is computed only once. */
+  private boolean continuesChain(Expression operand) {
+    return operand instanceof Call call
+        && call.function() instanceof ListOperator inner
+        && inner.precision == precision
+        && !call.foldable();
+  }
+
+  @Override
+  public BatchFunction kernel(Call call, Kernels kernels) {
+    List<Term> parts =
+        IntStream.range(0, call.children().size()).mapToObj(Term::ofArgument).toList();
+    return kernel(Term.of(operator, parts, failsOnZero), call.childList(), kernels);
+  }
+
+  @Override
+  public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
+    List<Expression> operands = new ArrayList<>();
+    Term chain = chain(call, operands);
+    return BatchForm.kernel(() -> kernel(chain, operands, kernels), operands);
+  }
+
+  /** Adds what the chain starts from to {@code operands}. */
+  private Term chain(Call call, List<Expression> operands) {
+    List<Term> parts = new ArrayList<>();
+    for (Expression operand : call.childList()) {
+      if (continuesChain(operand)) {
+        parts.add(((ListOperator) ((Call) operand).function()).chain((Call) operand, operands));
+      } else {
+        parts.add(Term.ofArgument(operands.size()));
+        operands.add(operand);
+      }
+    }
+    return Term.of(operator, parts, failsOnZero);
+  }
+
+  private BatchFunction kernel(Term term, List<Expression> operands, Kernels kernels) {
+    List<ValueType> types =
+        operands.stream().map(each -> Primitives.valueType(each.dataType()).orElseThrow()).toList();
+    return new ListArithmetic(term, types, precision, size, kernels);
+  }
+
+  @Override
+  public String fault(Object[] arguments) {
+    int[] sizes =
+        Arrays.stream(arguments)
+            .filter(ArrayData.class::isInstance)
+            .mapToInt(list -> ((ArrayData) list).numElements())
+            .distinct()
+            .toArray();
+    if (sizes.length > 1) {
+      return SizeErrors.differ(sizes[0], sizes[1]);
+    }
+    return size != 0 && size != sizes[0]
+        ? SizeErrors.isNotAsDeclared(size, sizes[0])
+        : "division by zero. Divide by nullif(x, 0), or use try_divide, to get NULL instead";
+  }
+
+  @Override
+  public Optional<String> sql(Call call) {
+    return Optional.of(spelled(call, Expression::sql));
+  }
+
+  @Override
+  public Optional<String> inPlans(Call call) {
+    return Optional.of(spelled(call, Expression::toString));
+  }
+
+  private String spelled(Call call, Function<Expression, String> text) {
+    String left = operator == Operator.NEGATE ? "" : text.apply(call.child(0)) + " ";
+    return "(%s%s %s)".formatted(left, symbol(), text.apply(call.children().last()));
+  }
+}
