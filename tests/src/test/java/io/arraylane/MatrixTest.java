@@ -1,5 +1,13 @@
 package io.arraylane;
 
+import io.arraylane.lambda.LambdaPropertyTest;
+import io.arraylane.parquet.write.ParquetWriterTest;
+import io.arraylane.planning.PlanShapesTest;
+import io.arraylane.planning.PlanTest;
+import io.arraylane.analysis.size.RegistrySweepTest;
+import io.arraylane.shim.ShimTest;
+import io.arraylane.type.stored.StoredFormatTest;
+import io.arraylane.analysis.storage.TextFilesTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arraylane.testing.Commands;
@@ -109,7 +117,6 @@ class MatrixTest {
         .with(
             "-Xmx2g",
             "-Dmode=PARQUET_BATCHES",
-            "-Dshapes=6",
             "-Dfiles=3",
             "-XX:+UseParallelGC",
             "-Darraylane.test.data=" + System.getProperty("arraylane.test.data", ""));

@@ -83,6 +83,10 @@ public final class ShapeRun implements AutoCloseable {
     return faults;
   }
 
+  public int plans() {
+    return plans;
+  }
+
   /** The share of plans in which an operator of ours gave rows. */
   public double shareWithOurOperators() {
     return (double) plansWithOurOperators / plans;

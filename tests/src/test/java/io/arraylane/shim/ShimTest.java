@@ -1,4 +1,4 @@
-package io.arraylane;
+package io.arraylane.shim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
@@ -8,18 +8,6 @@ import io.arraylane.interop.NamedRule;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;
-import io.arraylane.shim.Catalogs;
-import io.arraylane.shim.FileRelations;
-import io.arraylane.shim.FileScans;
-import io.arraylane.shim.FunctionPath;
-import io.arraylane.shim.HeapArrays;
-import io.arraylane.shim.HintRules;
-import io.arraylane.shim.NearestBy;
-import io.arraylane.shim.Parsers;
-import io.arraylane.shim.Registries;
-import io.arraylane.shim.Roundings;
-import io.arraylane.shim.SortOrigins;
-import io.arraylane.shim.VectorFunctions;
 import io.arraylane.testing.TestSpark;
 import io.arraylane.vector.Primitive;
 import java.lang.reflect.Array;
@@ -57,7 +45,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Each thing that package {@code shim} reaches in Spark by name, position or reflection is where it
  * is sought. The compiler cannot tell, and most of these would go amiss without an error.
  */
-class ShimTest {
+public class ShimTest {
   private final SparkSession spark = TestSpark.newSession();
 
   @ParameterizedTest

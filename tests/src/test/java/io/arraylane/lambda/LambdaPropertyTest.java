@@ -1,4 +1,4 @@
-package io.arraylane;
+package io.arraylane.lambda;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -49,7 +49,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Generated lambdas, against stock Spark's {@code transform}. */
-class LambdaPropertyTest {
+public class LambdaPropertyTest {
   private static final int BODIES = Integer.getInteger("bodies", 400);
   private static final Map<String, List<String>> VALUES = new LinkedHashMap<>();
 

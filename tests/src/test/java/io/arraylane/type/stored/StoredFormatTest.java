@@ -1,4 +1,4 @@
-package io.arraylane;
+package io.arraylane.type.stored;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * What earlier versions stored, which every later one must read. To add the current version's, run
  * this class as a program. Never change a fixture that is there.
  */
-class StoredFormatTest {
+public class StoredFormatTest {
   private static final Path FIXTURES = Path.of("src/test/resources/stored");
   private static final String COLUMNS =
       "id INT, v FLOAT[2], m INT[1][2], s STRUCT<words: STRING[2]>";

@@ -1,5 +1,6 @@
-package io.arraylane;
+package io.arraylane.planning;
 
+import io.arraylane.functions;
 import static org.apache.spark.sql.functions.asc_nulls_first;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
@@ -25,7 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which operator runs what, and what EXPLAIN says of the rest. */
-class PlanTest {
+public class PlanTest {
   private static final String PATH = TestSpark.newPath().toString();
 
   private static final String SPARKS_LAMBDA = "array_max(transform(v, x -> x * 2F))";

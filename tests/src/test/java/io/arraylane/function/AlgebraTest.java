@@ -1,4 +1,4 @@
-package io.arraylane;
+package io.arraylane.function;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.arraylane;
+package io.arraylane.analysis.registry;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,5 +1,6 @@
-package io.arraylane;
+package io.arraylane.parser;
 
+import io.arraylane.ArraylaneExtensions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,4 +1,4 @@
-package io.arraylane;
+package io.arraylane.planning;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,14 +17,16 @@ import scala.collection.Seq;
  * Random stacks of Spark's operators around our expressions, against a session with no extension.
  * It runs {@code -Dshapes} plans from {@code -Dseed} on, and then more for {@code -Dminutes}.
  */
-class PlanShapesTest {
+public class PlanShapesTest {
+  private static final int SHAPES = 20;
+
   @Test
   void everyShapeGivesSparksRows() throws IOException {
     SparkSession ours = TestSpark.newSession();
     SparkSession stock = TestSpark.newStockSession();
     List.of(ours, stock).forEach(PlanShapesTest::standInForPython);
     long first = Long.getLong("seed", 0);
-    int shapes = Integer.getInteger("shapes", 20);
+    int shapes = Integer.getInteger("shapes", SHAPES);
     Instant end = Instant.now().plusSeconds(60 * Long.getLong("minutes", 0));
     try (ShapeRun run = new ShapeRun(ours, stock, TestSpark.newFolder().toString())) {
       for (long seed = first; seed < first + shapes || Instant.now().isBefore(end); seed++) {
@@ -32,8 +34,9 @@ class PlanShapesTest {
       }
       System.out.println(run);
       assertThat(run.faults()).isEmpty();
-      if (shapes >= 20) {
-        assertThat(run.shareWithOurOperators()).isGreaterThan(0.25);
+      // A generator that misses our operators would pass. A short run of other seeds may, by chance.
+      if (run.plans() >= (first == 0 ? SHAPES : 10 * SHAPES)) {
+        assertThat(run.shareWithOurOperators()).isGreaterThan(0.33);
         assertThat(run.shareWithRows()).isGreaterThan(0.7);
       }
     }

@@ -1,4 +1,4 @@
-package io.arraylane;
+package io.arraylane.analysis.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

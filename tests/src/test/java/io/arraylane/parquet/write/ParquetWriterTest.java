@@ -1,4 +1,4 @@
-package io.arraylane;
+package io.arraylane.parquet.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
  * What our writer stores, as stock Spark and DuckDB read it. The Python suite adds pyarrow and
  * Polars.
  */
-class ParquetWriterTest {
+public class ParquetWriterTest {
   private static final List<String> TYPES =
       List.of("FLOAT", "DOUBLE", "TINYINT", "SMALLINT", "INT", "BIGINT");
   private static final List<String> CODECS = List.of("snappy", "zstd", "none", "gzip", "lz4_raw");

@@ -1,4 +1,4 @@
-package io.arraylane;
+package io.arraylane.batch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

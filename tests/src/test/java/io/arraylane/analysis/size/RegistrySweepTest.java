@@ -1,4 +1,4 @@
-package io.arraylane;
+package io.arraylane.analysis.size;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,7 +39,7 @@ import org.junit.jupiter.api.Test;
 
 /** Every built-in function takes an array where it takes a list, and none claims a false size. */
 @Tag("matrix")
-class RegistrySweepTest {
+public class RegistrySweepTest {
   private static final Map<String, String> NOT_EXERCISED = new TreeMap<>();
 
   static {

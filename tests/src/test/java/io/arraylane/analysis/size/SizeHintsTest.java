@@ -1,5 +1,6 @@
-package io.arraylane;
+package io.arraylane.analysis.size;
 
+import io.arraylane.Arraylane;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

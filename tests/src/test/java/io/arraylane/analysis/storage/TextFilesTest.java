@@ -1,5 +1,6 @@
-package io.arraylane;
+package io.arraylane.analysis.storage;
 
+import io.arraylane.Arraylane;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Arrays in the cells of CSV and JSON files that other programs wrote. */
-class TextFilesTest {
+public class TextFilesTest {
   private static final DataType PAIR = Arraylane.fixedArrayType(DataTypes.FloatType, 2);
   private static final StructType SCHEMA =
       Arraylane.schema(new StructType().add("id", DataTypes.IntegerType).add("v", PAIR));

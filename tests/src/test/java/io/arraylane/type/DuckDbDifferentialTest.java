@@ -1,4 +1,4 @@
-package io.arraylane;
+package io.arraylane.type;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
