@@ -1,17 +1,17 @@
 package io.arraylane;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.arraylane.analysis.size.RegistrySweepTest;
+import io.arraylane.analysis.storage.TextFilesTest;
 import io.arraylane.lambda.LambdaPropertyTest;
 import io.arraylane.parquet.write.ParquetWriterTest;
 import io.arraylane.planning.PlanShapesTest;
 import io.arraylane.planning.PlanTest;
-import io.arraylane.analysis.size.RegistrySweepTest;
 import io.arraylane.shim.ShimTest;
-import io.arraylane.type.stored.StoredFormatTest;
-import io.arraylane.analysis.storage.TextFilesTest;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.arraylane.testing.Commands;
 import io.arraylane.testing.Jvm;
+import io.arraylane.type.stored.StoredFormatTest;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,9 +1,10 @@
 package io.arraylane.type;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.interop.Errors;
 import java.math.BigInteger;
 import java.util.Objects;
-import java.util.OptionalInt;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.json4s.JObject;
@@ -47,9 +48,9 @@ public final class FixedArrayType extends ArrayType {
     return type;
   }
 
-  /** N, or nothing for any other type. */
-  public static OptionalInt sizeOf(DataType type) {
-    return type instanceof FixedArrayType fixed ? OptionalInt.of(fixed.size) : OptionalInt.empty();
+  /** N, or {@code ANY_SIZE} for any other type. */
+  public static int sizeOf(DataType type) {
+    return type instanceof FixedArrayType fixed ? fixed.size : ANY_SIZE;
   }
 
   public int size() {

@@ -1,10 +1,11 @@
 package io.arraylane.type;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.interop.Errors;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.ArrayType;
@@ -80,9 +81,9 @@ public final class Sizes {
         Nesting.mapParts(
             eraseOuter(type),
             (i, part) -> common(typed.stream().map(t -> Nesting.parts(t).get(i)).toList(), part));
-    List<OptionalInt> sizes = typed.stream().map(FixedArrayType::sizeOf).distinct().toList();
-    return sizes.size() == 1 && sizes.get(0).isPresent()
-        ? new FixedArrayType(((ArrayType) common).elementType(), sizes.get(0).getAsInt())
+    List<Integer> sizes = typed.stream().map(FixedArrayType::sizeOf).distinct().toList();
+    return sizes.size() == 1 && sizes.get(0) != ANY_SIZE
+        ? new FixedArrayType(((ArrayType) common).elementType(), sizes.get(0))
         : common;
   }
 
@@ -92,7 +93,7 @@ public final class Sizes {
       return true;
     }
     if (!Nesting.alike(left, right)
-        || !FixedArrayType.sizeOf(left).equals(FixedArrayType.sizeOf(right))) {
+        || FixedArrayType.sizeOf(left) != FixedArrayType.sizeOf(right)) {
       return false;
     }
     List<DataType> ours = Nesting.parts(left);
@@ -136,7 +137,7 @@ public final class Sizes {
       return Optional.of(
           "arrays may be nested at most %d deep".formatted(FixedArrayType.MAX_DEPTH));
     }
-    long within = elements * FixedArrayType.sizeOf(type).orElse(1);
+    long within = elements * Math.max(1, FixedArrayType.sizeOf(type));
     int below = type instanceof FixedArrayType ? depth + 1 : depth;
     for (DataType part : Nesting.parts(type)) {
       Optional<String> limit = exceededLimit(part, within, below);

@@ -1,5 +1,7 @@
 package io.arraylane.lambda;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.eval.BatchFunction;
 import io.arraylane.eval.RowStates;
 import io.arraylane.eval.Workspace;
@@ -54,7 +56,7 @@ public final class ListArithmetic extends BatchFunction {
   // For FLOAT with a constant beyond its range.
   private final ListLambda inDouble;
 
-  /** {@code requiredSize} is 0 where any will do. */
+  /** {@code requiredSize} may be {@code ANY_SIZE}. */
   public ListArithmetic(
       Term term, List<ValueType> types, Primitive precision, int requiredSize, Kernels kernels) {
     super(new ValueType(precision, 1));
@@ -115,7 +117,7 @@ public final class ListArithmetic extends BatchFunction {
     }
     ValueVector[] operands = fits ? narrowed : given;
     SequenceVector first = (SequenceVector) Gather.expand(operands[0], scratch);
-    for (int row = 0; row < rows && requiredSize > 0; row++) {
+    for (int row = 0; row < rows && requiredSize != ANY_SIZE; row++) {
       states.mark(row, first.size(row) == requiredSize ? Validity.VALID : Validity.FAILED);
     }
     for (int list = 1; list < listCount; list++) {

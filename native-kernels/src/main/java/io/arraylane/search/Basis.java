@@ -1,7 +1,8 @@
 package io.arraylane.search;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.function.metric.Bound;
-import io.arraylane.function.metric.EmbeddingCalculator;
 import io.arraylane.vector.FlatVector;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -33,9 +34,7 @@ public record Basis(double[] origin, float[][] axes) implements Serializable {
             .sorted(Comparator.comparingInt(FlatVector::rows))
             .toList();
     int size = sample.get(SAMPLE / 2).rows();
-    if (size == 0
-        || (measure.requiredSize() != EmbeddingCalculator.ANY_SIZE
-            && measure.requiredSize() != size)) {
+    if (size == 0 || (measure.requiredSize() != ANY_SIZE && measure.requiredSize() != size)) {
       return Optional.empty();
     }
     double[] origin = new double[size];

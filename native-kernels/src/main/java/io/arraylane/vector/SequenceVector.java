@@ -6,6 +6,9 @@ package io.arraylane.vector;
  */
 public sealed interface SequenceVector extends ValueVector
     permits FixedSizeListVector, ListVector, ListViewVector {
+  /** In place of a required size, where there is none. No fixed-size list is empty. */
+  int ANY_SIZE = 0;
+
   ValueVector elements();
 
   Validity validity();

@@ -1,5 +1,7 @@
 package io.arraylane.search;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.function.metric.Cosine;
 import io.arraylane.function.metric.EmbeddingCalculator;
 import io.arraylane.function.metric.EuclideanDistance;
@@ -27,7 +29,7 @@ final class Searches {
   private Searches() {}
 
   static Measure measure(Metric metric, Primitive precision, Kernels kernels) {
-    int size = EmbeddingCalculator.ANY_SIZE;
+    int size = ANY_SIZE;
     PairScorer scorer =
         new CalculatorScorer(
             new EmbeddingCalculator(metric, precision, size, kernels),

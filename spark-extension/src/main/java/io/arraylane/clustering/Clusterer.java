@@ -1,5 +1,7 @@
 package io.arraylane.clustering;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.analysis.registry.KMeansFunction;
 import io.arraylane.cluster.ClusterSums;
 import io.arraylane.cluster.Seeding;
@@ -144,8 +146,7 @@ final class Clusterer {
       boolean isSpherical, Kernels kernels) {
     return () -> {
       EmbeddingCalculator norms =
-          new EmbeddingCalculator(
-              new Norm(), Primitive.FLOAT, EmbeddingCalculator.ANY_SIZE, kernels);
+          new EmbeddingCalculator(new Norm(), Primitive.FLOAT, ANY_SIZE, kernels);
       return embedding -> {
         norms.slot(0).load(embedding, 0, embedding.rows());
         boolean hasScore =

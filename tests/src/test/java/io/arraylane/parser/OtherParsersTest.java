@@ -1,9 +1,9 @@
 package io.arraylane.parser;
 
-import io.arraylane.ArraylaneExtensions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.arraylane.ArraylaneExtensions;
 import io.arraylane.interop.Errors;
 import io.arraylane.testing.TestSpark;
 import java.util.Map;

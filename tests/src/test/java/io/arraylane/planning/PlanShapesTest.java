@@ -34,7 +34,8 @@ public class PlanShapesTest {
       }
       System.out.println(run);
       assertThat(run.faults()).isEmpty();
-      // A generator that misses our operators would pass. A short run of other seeds may, by chance.
+      // A generator that misses our operators would pass. A short run of other seeds may, by
+      // chance.
       if (run.plans() >= (first == 0 ? SHAPES : 10 * SHAPES)) {
         assertThat(run.shareWithOurOperators()).isGreaterThan(0.33);
         assertThat(run.shareWithRows()).isGreaterThan(0.7);

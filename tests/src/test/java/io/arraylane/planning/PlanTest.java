@@ -1,6 +1,5 @@
 package io.arraylane.planning;
 
-import io.arraylane.functions;
 import static org.apache.spark.sql.functions.asc_nulls_first;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.arraylane.config.Settings;
+import io.arraylane.functions;
 import io.arraylane.testing.Plans;
 import io.arraylane.testing.TestSpark;
 import java.util.List;

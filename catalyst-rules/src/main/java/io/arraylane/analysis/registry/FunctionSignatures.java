@@ -192,9 +192,7 @@ final class FunctionSignatures {
 
   private static Stream<Integer> sizes(DataType type) {
     Stream<Integer> own =
-        type instanceof ArrayType
-            ? Stream.of(FixedArrayType.sizeOf(type).orElse(0))
-            : Stream.empty();
+        type instanceof ArrayType ? Stream.of(FixedArrayType.sizeOf(type)) : Stream.empty();
     return Stream.concat(own, Nesting.parts(type).stream().flatMap(FunctionSignatures::sizes));
   }
 

@@ -1,5 +1,7 @@
 package io.arraylane.analysis.storage;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.type.FixedArrayType;
@@ -9,7 +11,6 @@ import io.arraylane.type.Sizes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.function.BiConsumer;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
@@ -85,9 +86,9 @@ final class KnownSizes {
   }
 
   private void follow(Expression value, List<Integer> path, Input input) {
-    OptionalInt claimed = sizeAt(value.dataType(), path);
-    if (claimed.isPresent()) {
-      found.accept(claimed.getAsInt());
+    int claimed = sizeAt(value.dataType(), path);
+    if (claimed != ANY_SIZE) {
+      found.accept(claimed);
     } else if (value instanceof Attribute column) {
       followColumn(column, path, input);
     } else if (value instanceof Alias
@@ -158,14 +159,14 @@ final class KnownSizes {
     }
   }
 
-  private static OptionalInt sizeAt(DataType type, List<Integer> path) {
+  private static int sizeAt(DataType type, List<Integer> path) {
     if (path.isEmpty()) {
       return FixedArrayType.sizeOf(type);
     }
     List<DataType> parts = Nesting.parts(type);
     return path.get(0) < parts.size()
         ? sizeAt(parts.get(path.get(0)), path.subList(1, path.size()))
-        : OptionalInt.empty();
+        : ANY_SIZE;
   }
 
   private static List<Integer> join(List<Integer> first, List<Integer> second) {

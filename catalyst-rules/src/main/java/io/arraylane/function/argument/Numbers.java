@@ -1,10 +1,14 @@
 package io.arraylane.function.argument;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.interop.Casts;
+import io.arraylane.interop.Errors;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Primitives;
 import io.arraylane.type.Relabel;
 import io.arraylane.vector.Primitive;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -61,15 +65,28 @@ public final class Numbers {
     return Relabel.to(value.dataType(), Casts.of(value, type));
   }
 
-  /** {@code size} is 0 for a plain list. */
+  /** A plain list for {@code ANY_SIZE}. */
   public static ArrayType list(Primitive element, int size, boolean containsNull) {
     DataType number = Primitives.sparkType(element);
-    return size == 0 ? new ArrayType(number, containsNull) : new FixedArrayType(number, size);
+    return size == ANY_SIZE
+        ? new ArrayType(number, containsNull)
+        : new FixedArrayType(number, size);
   }
 
-  /** 0 where the type has none. */
-  public static int sizeOf(Expression list) {
-    return FixedArrayType.sizeOf(list.dataType()).orElse(0);
+  /**
+   * The size that any of the values declares, or {@code ANY_SIZE}. Two that differ are an error.
+   */
+  public static int commonSize(String function, List<Expression> values) {
+    int[] sizes =
+        values.stream()
+            .mapToInt(value -> FixedArrayType.sizeOf(value.dataType()))
+            .filter(size -> size != ANY_SIZE)
+            .distinct()
+            .toArray();
+    if (sizes.length > 1) {
+      throw Errors.atAnalysis(function, SizeErrors.differ(sizes[0], sizes[1]));
+    }
+    return sizes.length == 0 ? ANY_SIZE : sizes[0];
   }
 
   /** The error for the first two rows of a matrix that differ in size. */

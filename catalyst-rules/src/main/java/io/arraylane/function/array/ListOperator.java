@@ -1,5 +1,7 @@
 package io.arraylane.function.array;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.eval.BatchFunction;
 import io.arraylane.function.ArraylaneFunction;
 import io.arraylane.function.BatchForm;
@@ -8,7 +10,6 @@ import io.arraylane.function.KernelFunction;
 import io.arraylane.function.SizeRule;
 import io.arraylane.function.argument.Numbers;
 import io.arraylane.function.argument.SizeErrors;
-import io.arraylane.interop.Errors;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Elementwise.Operator;
 import io.arraylane.kernel.Kernels;
@@ -38,7 +39,7 @@ import org.apache.spark.sql.types.DataType;
 /**
  * {@code array(1, 2) * 10} is [10.0, 20.0]: arithmetic on each element, with a list or a number.
  *
- * @param size that every list must have; 0 for any
+ * @param size that every list must have, or {@code ANY_SIZE}
  */
 public record ListOperator(Operator operator, Primitive precision, int size, boolean failsOnZero)
     implements KernelFunction {
@@ -67,7 +68,8 @@ public record ListOperator(Operator operator, Primitive precision, int size, boo
   public static Call of(Expression node) {
     Primitive precision = Numbers.precision(node.children().head(), node.children().last());
     boolean isAnsi = node instanceof Divide divide && divide.evalMode().equals(EvalMode.ANSI());
-    ListOperator function = new ListOperator(OPERATORS.get(node.getClass()), precision, 0, isAnsi);
+    ListOperator function =
+        new ListOperator(OPERATORS.get(node.getClass()), precision, ANY_SIZE, isAnsi);
     List<Expression> operands =
         Trees.children(node).stream().map(each -> Numbers.held(each, depth(each))).toList();
     return Call.of("operator " + function.symbol(), function, operands).rebind();
@@ -88,12 +90,8 @@ public record ListOperator(Operator operator, Primitive precision, int size, boo
 
   @Override
   public ArraylaneFunction rebind(Call call) {
-    int left = Numbers.sizeOf(call.child(0));
-    int right = Numbers.sizeOf(call.children().last());
-    if (left != 0 && right != 0 && left != right) {
-      throw Errors.atAnalysis(call.prettyName(), SizeErrors.differ(left, right));
-    }
-    return new ListOperator(operator, precision, Math.max(left, right), failsOnZero);
+    return new ListOperator(
+        operator, precision, Numbers.commonSize(call.prettyName(), call.childList()), failsOnZero);
   }
 
   @Override
@@ -169,7 +167,7 @@ public record ListOperator(Operator operator, Primitive precision, int size, boo
     if (sizes.length > 1) {
       return SizeErrors.differ(sizes[0], sizes[1]);
     }
-    return size != 0 && size != sizes[0]
+    return size != ANY_SIZE && size != sizes[0]
         ? SizeErrors.isNotAsDeclared(size, sizes[0])
         : "division by zero. Divide by nullif(x, 0), or use try_divide, to get NULL instead";
   }

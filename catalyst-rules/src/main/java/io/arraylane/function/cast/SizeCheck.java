@@ -1,5 +1,7 @@
 package io.arraylane.function.cast;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.function.ArraylaneFunction;
 import io.arraylane.function.BatchForm;
 import io.arraylane.function.Call;
@@ -118,15 +120,13 @@ public record SizeCheck(DataType target, boolean nullOnMismatch, String subject)
       list = new ArrayTransform(list, checkEach);
     }
     return requireSize(
-        list,
-        FixedArrayType.sizeOf(sized).orElse(0),
-        nullOnMismatch ? Validity.NULL : Validity.FAILED);
+        list, FixedArrayType.sizeOf(sized), nullOnMismatch ? Validity.NULL : Validity.FAILED);
   }
 
   /** The lists, with each of another size in the state {@code onMismatch}. Size 0 allows any. */
   public static BatchForm requireSize(Expression list, int size, byte onMismatch) {
     return Primitives.valueType(list.dataType())
-        .filter(type -> size > 0)
+        .filter(type -> size != ANY_SIZE)
         .map(type -> BatchForm.kernel(() -> new RequireSize(type, size, onMismatch), List.of(list)))
         .orElseGet(() -> new BatchForm.Value(list));
   }

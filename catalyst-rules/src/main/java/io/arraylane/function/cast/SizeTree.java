@@ -1,5 +1,7 @@
 package io.arraylane.function.cast;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Nesting;
 import io.arraylane.type.Sizes;
@@ -27,7 +29,7 @@ record SizeTree(DataType type, int size, List<SizeTree> parts) {
     List<DataType> parts = Nesting.parts(type);
     return new SizeTree(
         type,
-        FixedArrayType.sizeOf(type).orElse(0),
+        FixedArrayType.sizeOf(type),
         parts.stream().anyMatch(Sizes::any)
             ? parts.stream().map(SizeTree::of).toList()
             : List.of());
@@ -38,7 +40,7 @@ record SizeTree(DataType type, int size, List<SizeTree> parts) {
     if (value == null || claimsNothing()) {
       return null;
     } else if (value instanceof ArrayData list) {
-      if (size != 0 && list.numElements() != size) {
+      if (size != ANY_SIZE && list.numElements() != size) {
         return new Mismatch(size, list.numElements());
       }
       return parts.isEmpty() ? null : parts.get(0).firstMismatchAmong(list);
@@ -58,7 +60,7 @@ record SizeTree(DataType type, int size, List<SizeTree> parts) {
     if (firstMismatch(value) == null) {
       return value;
     } else if (value instanceof ArrayData list) {
-      return size != 0 && list.numElements() != size ? null : parts.get(0).mendEach(list);
+      return size != ANY_SIZE && list.numElements() != size ? null : parts.get(0).mendEach(list);
     } else if (value instanceof MapData map) {
       return parts.get(0).firstMismatchAmong(map.keyArray()) != null
           ? null
@@ -70,7 +72,7 @@ record SizeTree(DataType type, int size, List<SizeTree> parts) {
   }
 
   private boolean claimsNothing() {
-    return size == 0 && parts.isEmpty();
+    return size == ANY_SIZE && parts.isEmpty();
   }
 
   private Mismatch firstMismatchAmong(ArrayData values) {

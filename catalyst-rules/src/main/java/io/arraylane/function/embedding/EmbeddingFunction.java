@@ -1,6 +1,6 @@
 package io.arraylane.function.embedding;
 
-import static io.arraylane.function.metric.EmbeddingCalculator.ANY_SIZE;
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
 
 import io.arraylane.function.ArraylaneFunction;
 import io.arraylane.function.BatchForm;
@@ -20,7 +20,6 @@ import io.arraylane.function.metric.Metric;
 import io.arraylane.interop.Casts;
 import io.arraylane.interop.Errors;
 import io.arraylane.kernel.Kernels;
-import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Primitives;
 import io.arraylane.vector.Primitive;
 import io.arraylane.vector.ValueType;
@@ -118,12 +117,7 @@ public record EmbeddingFunction(EmbeddingOperation operation, Primitive precisio
 
   @Override
   public ArraylaneFunction rebind(Call call) {
-    int left = requiredSizeOf(call.child(0));
-    int right = requiredSizeOf(call.child(operation.arity() - 1));
-    if (left != ANY_SIZE && right != ANY_SIZE && left != right) {
-      throw Errors.atAnalysis(call.prettyName(), SizeErrors.differ(left, right));
-    }
-    int size = left == ANY_SIZE ? right : left;
+    int size = Numbers.commonSize(call.prettyName(), call.childList());
     int only = operation.requiredSize();
     if (only != ANY_SIZE && size != ANY_SIZE && size != only) {
       throw Errors.atAnalysis(call.prettyName(), SizeErrors.isNot(only, size));
@@ -131,14 +125,10 @@ public record EmbeddingFunction(EmbeddingOperation operation, Primitive precisio
     return new EmbeddingFunction(operation, precision, only == ANY_SIZE ? size : only);
   }
 
-  private static int requiredSizeOf(Expression embedding) {
-    return FixedArrayType.sizeOf(embedding.dataType()).orElse(ANY_SIZE);
-  }
-
   @Override
   public DataType resultType(Call call) {
     return operation.returnsVector()
-        ? Numbers.list(precision, Math.max(0, requiredSize), false)
+        ? Numbers.list(precision, requiredSize, false)
         : Primitives.sparkType(precision);
   }
 

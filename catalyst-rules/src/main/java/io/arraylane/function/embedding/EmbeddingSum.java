@@ -1,5 +1,7 @@
 package io.arraylane.function.embedding;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.config.Settings;
 import io.arraylane.function.argument.Numbers;
 import io.arraylane.function.argument.SizeErrors;
@@ -8,6 +10,7 @@ import io.arraylane.function.value.ElementReader;
 import io.arraylane.interop.AggregateNode;
 import io.arraylane.interop.Errors;
 import io.arraylane.kernel.Totals;
+import io.arraylane.type.FixedArrayType;
 import io.arraylane.vector.Primitive;
 import java.io.Serializable;
 import java.util.Optional;
@@ -24,7 +27,6 @@ import org.apache.spark.sql.types.NumericType;
 public final class EmbeddingSum extends AggregateNode<EmbeddingTotal> {
   private static final long serialVersionUID = 1L;
 
-  // The size is 0 for plain lists.
   private record Form(boolean mean, int size) implements Serializable {}
 
   private final Form form;
@@ -46,7 +48,7 @@ public final class EmbeddingSum extends AggregateNode<EmbeddingTotal> {
   }
 
   private static Expression bind(boolean mean, Expression vector) {
-    int size = Numbers.sizeOf(vector);
+    int size = FixedArrayType.sizeOf(vector.dataType());
     return new EmbeddingSum(vector, new Form(mean, size), new Offsets(0, 0));
   }
 
@@ -119,7 +121,7 @@ public final class EmbeddingSum extends AggregateNode<EmbeddingTotal> {
   }
 
   private void requireDeclared(int size) {
-    if (form.size() != 0 && size != form.size()) {
+    if (form.size() != ANY_SIZE && size != form.size()) {
       throw Errors.atRuntime(prettyName() + ": " + SizeErrors.isNotAsDeclared(form.size(), size));
     }
   }

@@ -1,5 +1,7 @@
 package io.arraylane.function.embedding;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.eval.BatchFunction;
 import io.arraylane.function.ArraylaneFunction;
 import io.arraylane.function.Call;
@@ -25,7 +27,7 @@ import org.apache.spark.sql.types.DataType;
 /**
  * {@code array_matmul(array(array(1, 2)), array(3, 4))} is [11.0].
  *
- * @param height of the matrix, and so the size of the result; 0 where that is not known
+ * @param height of the matrix, and so the size of the result, or {@code ANY_SIZE}
  */
 public record Matmul(Primitive precision, int height) implements KernelFunction {
   public static final FunctionDefinition DEFINITION =
@@ -41,7 +43,7 @@ public record Matmul(Primitive precision, int height) implements KernelFunction 
   private static Expression bind(Arguments arguments) {
     Expression matrix = arguments.matrix(0);
     Expression vector = arguments.embedding(1);
-    int written = matrix instanceof CreateArray ? matrix.children().size() : 0;
+    int written = matrix instanceof CreateArray ? matrix.children().size() : ANY_SIZE;
     return Call.of(
             arguments.name(),
             new Matmul(Numbers.precision(matrix, vector), written),
@@ -52,14 +54,16 @@ public record Matmul(Primitive precision, int height) implements KernelFunction 
   @Override
   public ArraylaneFunction rebind(Call call) {
     Expression matrix = call.child(0);
-    int width = FixedArrayType.sizeOf(((ArrayType) matrix.dataType()).elementType()).orElse(0);
-    int size = Numbers.sizeOf(call.child(1));
-    if (width != 0 && size != 0 && width != size) {
+    int width = FixedArrayType.sizeOf(((ArrayType) matrix.dataType()).elementType());
+    int size = FixedArrayType.sizeOf(call.child(1).dataType());
+    if (width != ANY_SIZE && size != ANY_SIZE && width != size) {
       throw Errors.atAnalysis(call.prettyName(), misfit(width, size));
     }
     boolean isWritten =
         (matrix instanceof Cast cast ? cast.child() : matrix) instanceof CreateArray;
-    return isWritten && height > 0 ? this : new Matmul(precision, Numbers.sizeOf(matrix));
+    return isWritten && height != ANY_SIZE
+        ? this
+        : new Matmul(precision, FixedArrayType.sizeOf(matrix.dataType()));
   }
 
   @Override
@@ -75,7 +79,7 @@ public record Matmul(Primitive precision, int height) implements KernelFunction 
   @Override
   public String fault(Object[] arguments) {
     ArrayData matrix = (ArrayData) arguments[0];
-    if (height > 0 && height != matrix.numElements()) {
+    if (height != ANY_SIZE && height != matrix.numElements()) {
       return SizeErrors.isNotAsDeclared(height, matrix.numElements());
     }
     return Numbers.raggedness(matrix)

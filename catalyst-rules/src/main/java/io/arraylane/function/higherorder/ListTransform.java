@@ -1,5 +1,7 @@
 package io.arraylane.function.higherorder;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.function.ArraylaneFunction;
 import io.arraylane.function.BatchForm;
 import io.arraylane.function.Call;
@@ -8,7 +10,6 @@ import io.arraylane.function.FunctionWithLambda;
 import io.arraylane.function.RowKernel;
 import io.arraylane.function.RowLambda;
 import io.arraylane.function.SizeRule;
-import io.arraylane.function.argument.Numbers;
 import io.arraylane.function.argument.SizeErrors;
 import io.arraylane.function.cast.SizeCheck;
 import io.arraylane.interop.HigherOrderNode.Parameter;
@@ -27,7 +28,7 @@ import org.apache.spark.sql.types.DataType;
  * {@code list_transform(array(1, 2), x -> x * 10)} is [10, 20]. The row kernel serves only the
  * lambdas that cannot be vectorised, and the rows that have failed.
  *
- * @param size of the argument and so of the result; 0 for a plain list
+ * @param size of the argument and so of the result, or {@code ANY_SIZE}
  */
 public record ListTransform(int size) implements FunctionWithLambda {
   public static final FunctionDefinition DEFINITION =
@@ -42,7 +43,7 @@ public record ListTransform(int size) implements FunctionWithLambda {
           arguments -> Call.of(arguments.name(), over(arguments.get(0)), arguments));
 
   private static ListTransform over(Expression list) {
-    return new ListTransform(Numbers.sizeOf(list));
+    return new ListTransform(FixedArrayType.sizeOf(list.dataType()));
   }
 
   @Override
@@ -58,7 +59,7 @@ public record ListTransform(int size) implements FunctionWithLambda {
   @Override
   public DataType resultType(Call call) {
     Expression lambda = call.child(1);
-    return size > 0
+    return size != ANY_SIZE
         ? new FixedArrayType(lambda.dataType(), size)
         : new ArrayType(lambda.dataType(), lambda.nullable());
   }
@@ -72,7 +73,7 @@ public record ListTransform(int size) implements FunctionWithLambda {
   public RowKernel rowKernel(Call call, Kernels kernels) {
     return arguments -> {
       ArrayData list = (ArrayData) arguments[0];
-      if (size > 0 && size != list.numElements()) {
+      if (size != ANY_SIZE && size != list.numElements()) {
         throw call.failure(SizeErrors.isNotAsDeclared(size, list.numElements()));
       }
       RowLambda lambda = (RowLambda) arguments[1];

@@ -1,9 +1,10 @@
 package io.arraylane.function.join;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.function.Call;
 import io.arraylane.function.Scoring;
 import io.arraylane.function.metric.Cosine;
-import io.arraylane.function.metric.EmbeddingCalculator;
 import io.arraylane.function.metric.EuclideanDistance;
 import io.arraylane.function.metric.InnerProduct;
 import io.arraylane.function.metric.Metric;
@@ -113,7 +114,7 @@ public record PairScore(Expression call, Metric metric, boolean swapped) impleme
                     new CalculatorScorer(
                         each.calculators().apply(kernels), each.wrongSize()::apply))
             .orElseGet(() -> new SparkScorer(call));
-    int size = ours.map(Scoring::requiredSize).orElse(EmbeddingCalculator.ANY_SIZE);
+    int size = ours.map(Scoring::requiredSize).orElse(ANY_SIZE);
     return new Measure(metric, size, swapped ? inOrder.swapped() : inOrder, kernels);
   }
 

@@ -89,7 +89,9 @@ public final class SizeProperties {
   }
 
   private void addAt(String key, DataType type) {
-    FixedArrayType.sizeOf(type).ifPresent(size -> sizes.put(key, Integer.toString(size)));
+    if (type instanceof FixedArrayType fixed) {
+      sizes.put(key, Integer.toString(fixed.size()));
+    }
     List<DataType> parts = Nesting.parts(type);
     for (int i = 0; i < parts.size(); i++) {
       addAt(partKey(key, type, i), parts.get(i));

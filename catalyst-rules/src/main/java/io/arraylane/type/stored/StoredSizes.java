@@ -1,5 +1,7 @@
 package io.arraylane.type.stored;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.interop.Scala;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Nesting;
@@ -90,10 +92,11 @@ public final class StoredSizes {
 
   private static Metadata keys(DataType type) {
     MetadataBuilder keys = new MetadataBuilder();
-    FixedArrayType.sizeOf(type).ifPresent(size -> keys.putLong(SIZE, size));
-    List<Integer> nested =
-        innerLists(type).map(list -> FixedArrayType.sizeOf(list).orElse(0)).toList();
-    if (nested.stream().anyMatch(size -> size > 0)) {
+    if (type instanceof FixedArrayType fixed) {
+      keys.putLong(SIZE, fixed.size());
+    }
+    List<Integer> nested = innerLists(type).map(FixedArrayType::sizeOf).toList();
+    if (nested.stream().anyMatch(size -> size != ANY_SIZE)) {
       keys.putString(
           NESTED_SIZES, nested.stream().map(String::valueOf).collect(Collectors.joining(",")));
     }

@@ -1,5 +1,6 @@
 package io.arraylane.function.metric;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
 import static io.arraylane.vector.Validity.FAILED;
 import static io.arraylane.vector.Validity.NULL;
 import static io.arraylane.vector.Validity.VALID;
@@ -15,7 +16,6 @@ import io.arraylane.vector.Validity;
  * and joins all come here, which is why they give the same bits. Not for use by two threads.
  */
 public final class EmbeddingCalculator {
-  public static final int ANY_SIZE = -1;
 
   private final EmbeddingOperation operator;
   private final Primitive precision;
@@ -26,7 +26,7 @@ public final class EmbeddingCalculator {
 
   /**
    * @param precision FLOAT or DOUBLE: the result's type
-   * @param requiredSize the size that every embedding must have, or {@link #ANY_SIZE}
+   * @param requiredSize the size that every embedding must have, or {@code ANY_SIZE}
    */
   public EmbeddingCalculator(
       EmbeddingOperation operator, Primitive precision, int requiredSize, Kernels kernels) {

@@ -1,5 +1,7 @@
 package io.arraylane.function.metric;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.vector.Primitive;
 import java.io.Serializable;
 
@@ -11,9 +13,9 @@ public interface EmbeddingOperation extends Serializable {
   /** Whether the result is an embedding of the arguments' size, and not a number. */
   boolean returnsVector();
 
-  /** The one size that it is defined for, or {@link EmbeddingCalculator#ANY_SIZE}. */
+  /** The one size that it is defined for, or {@code ANY_SIZE}. */
   default int requiredSize() {
-    return EmbeddingCalculator.ANY_SIZE;
+    return ANY_SIZE;
   }
 
   /** What must be the same for both arguments. */

@@ -1,5 +1,7 @@
 package io.arraylane.function.metric;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.eval.BatchFunction;
 import io.arraylane.eval.OversizedBatch;
 import io.arraylane.eval.RowStates;
@@ -27,7 +29,7 @@ public final class MatrixProduct extends BatchFunction {
   private final int requiredHeight;
   private final Kernels kernels;
 
-  /** {@code requiredHeight} is 0 where any will do. */
+  /** {@code requiredHeight} may be {@code ANY_SIZE}. */
   public MatrixProduct(Primitive precision, int requiredHeight, Kernels kernels) {
     super(new ValueType(precision, 1));
     this.requiredHeight = requiredHeight;
@@ -126,7 +128,7 @@ public final class MatrixProduct extends BatchFunction {
     private byte multiply(int start, int size, int place) {
       if (matrix.state() == Validity.FAILED
           || (matrix.width() >= 0 && matrix.width() != size)
-          || (requiredHeight > 0 && matrix.height() != requiredHeight)) {
+          || (requiredHeight != ANY_SIZE && matrix.height() != requiredHeight)) {
         return Validity.FAILED;
       } else if (matrix.state() == Validity.NULL || !elements.validity().isValid(start, size)) {
         return Validity.NULL;

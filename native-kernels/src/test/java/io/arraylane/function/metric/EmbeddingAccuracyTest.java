@@ -1,5 +1,6 @@
 package io.arraylane.function.metric;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arraylane.eval.Operand;
@@ -232,7 +233,7 @@ class EmbeddingAccuracyTest {
   private static EmbeddingCalculator load(
       EmbeddingOperation operator, Primitive precision, Kernels kernels, double[] a, double[] b) {
     EmbeddingCalculator calculator =
-        new EmbeddingCalculator(operator, precision, EmbeddingCalculator.ANY_SIZE, kernels);
+        new EmbeddingCalculator(operator, precision, ANY_SIZE, kernels);
     for (int slot = 0; slot < operator.arity(); slot++) {
       int offset = 1 + 2 * slot;
       double[] doubles = DoubleStream.generate(() -> Double.NaN).limit(a.length + 20L).toArray();

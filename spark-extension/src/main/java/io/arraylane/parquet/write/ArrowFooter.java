@@ -52,7 +52,7 @@ final class ArrowFooter {
 
   static int sizeOf(StructField field) {
     return FastWriteFormat.isServed(field.dataType())
-        ? FixedArrayType.sizeOf(StoredSizes.hinted(field)).orElse(0)
+        ? FixedArrayType.sizeOf(StoredSizes.hinted(field))
         : 0;
   }
 

@@ -1,9 +1,9 @@
 package io.arraylane.analysis.size;
 
-import io.arraylane.Arraylane;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.arraylane.Arraylane;
 import io.arraylane.interop.Errors;
 import io.arraylane.testing.SizedFiles;
 import io.arraylane.testing.SizedFiles.Writer;

@@ -1,9 +1,9 @@
 package io.arraylane.analysis.storage;
 
-import io.arraylane.Arraylane;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.arraylane.Arraylane;
 import io.arraylane.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Files;

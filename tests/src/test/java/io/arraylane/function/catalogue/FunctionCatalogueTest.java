@@ -1,9 +1,9 @@
 package io.arraylane.function.catalogue;
 
-import io.arraylane.functions;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arraylane.function.FunctionDefinition;
+import io.arraylane.functions;
 import io.arraylane.testing.TestSpark;
 import java.io.IOException;
 import java.lang.reflect.Method;
