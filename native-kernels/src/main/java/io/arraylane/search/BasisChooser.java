@@ -55,7 +55,7 @@ public final class BasisChooser {
       Goal goal,
       SearchRows<T> lefts,
       SearchRows<T> rights,
-      List<Meeting> meetings,
+      List<PairGroup> groups,
       Job job) {
     int tried = Math.min(TRIAL_LEFTS, lefts.count() / 4);
     Optional<Basis> plain =
@@ -65,27 +65,27 @@ public final class BasisChooser {
       return Optional.empty();
     }
     // The rows on trial stay out of the training, as nearly all real rows do.
-    List<Meeting> trial =
-        meetings.stream()
+    List<PairGroup> trial =
+        groups.stream()
             .map(
                 each ->
-                    new Meeting(
+                    new PairGroup(
                         Arrays.stream(each.lefts()).filter(row -> row < tried).toArray(),
                         Arrays.stream(each.rights()).filter(row -> row >= tried).toArray()))
             .toList();
-    double rivals = trial.stream().mapToDouble(Meeting::pairs).sum() / tried;
+    double rivals = trial.stream().mapToDouble(PairGroup::pairs).sum() / tried;
     if (rivals < 1) {
       return Optional.empty();
     }
     Basis all =
         fit(plain.get(), measure, List.of(lefts, rights).stream().distinct().toList(), tried);
     Goal scaled = scaled(goal, rivals / job.rivals());
-    Shortlist<T> cutoffs = new Shortlist<>(lefts, scaled.ranking(), false);
+    TopK<T> cutoffs = new TopK<>(lefts, scaled.ranking(), false);
     search(
         measure,
         scaled,
         plain.get(),
-        Referee.always(scaled.ranking().isLimited()),
+        PairCondition.always(scaled.ranking().isLimited()),
         cutoffs,
         rights,
         trial);
@@ -94,15 +94,16 @@ public final class BasisChooser {
     double leastCost = 0.85 * all.size();
     for (int depth = all.depth(); depth > 0; depth = depth * 5 / 6 / AXES_STEP * AXES_STEP) {
       Basis basis = all.truncated(depth);
-      Tally tally = search(measure, scaled, basis, Referee.always(false), cutoffs, rights, trial);
-      double surviving = (double) tally.survivors / (double) Math.max(1, tally.pairs);
+      SearchStats stats =
+          search(measure, scaled, basis, PairCondition.always(false), cutoffs, rights, trial);
+      double surviving = (double) stats.survivors / (double) Math.max(1, stats.pairs);
       double cost =
-          Tally.costPerPair(basis, surviving)
+          SearchStats.costPerPair(basis, surviving)
               + job.projections() / job.pairs() * depth * basis.size();
       if (cost < leastCost) {
         best = basis;
         leastCost = cost;
-      } else if (Tally.costPerPair(basis, surviving) - depth > leastCost) {
+      } else if (SearchStats.costPerPair(basis, surviving) - depth > leastCost) {
         break;
       }
     }
@@ -141,19 +142,19 @@ public final class BasisChooser {
         PrincipalAxes.of(rows, plain.size(), mostAxes(plain.size()), measure.kernels()));
   }
 
-  private static <T> Tally search(
+  private static <T> SearchStats search(
       Measure measure,
       Goal goal,
       Basis basis,
-      Referee<T> referee,
-      Shortlist<T> lefts,
+      PairCondition<T> condition,
+      TopK<T> lefts,
       SearchRows<T> rights,
-      List<Meeting> trial) {
-    Tally tally = new Tally();
+      List<PairGroup> trial) {
+    SearchStats stats = new SearchStats();
     BlockSearch<T> search =
-        new BlockSearch<>(measure, goal, Optional.of(basis), referee, lefts, tally);
+        new BlockSearch<>(measure, goal, Optional.of(basis), condition, lefts, stats);
     search.load(rights, trial.iterator());
     search.finish();
-    return tally;
+    return stats;
   }
 }

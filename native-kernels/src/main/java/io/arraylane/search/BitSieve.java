@@ -14,19 +14,19 @@ final class BitSieve<T> implements Sieve<T> {
   private final int size;
   private final Strip strip;
   private final Verdicts<T> verdicts;
-  private final Shortlist<T> lefts;
+  private final TopK<T> lefts;
   private final long[] leftWords;
   private final long[][] stripWords;
   // For each row of the strip, the most bits in which a pair that matters to it can differ.
   private final int[] bars;
   private final int[] differing;
   private SearchRows<T> rights;
-  private Shortlist<T> mirror;
+  private TopK<T> mirror;
   // No left row, and no right row so far, has more bits set.
   private long mostOnes;
 
   /** For strings of {@code size} bytes. It lets all others through. */
-  BitSieve(BitDistance metric, int size, Strip strip, Verdicts<T> verdicts, Shortlist<T> lefts) {
+  BitSieve(BitDistance metric, int size, Strip strip, Verdicts<T> verdicts, TopK<T> lefts) {
     this.metric = metric;
     this.size = size;
     this.strip = strip;
@@ -44,7 +44,7 @@ final class BitSieve<T> implements Sieve<T> {
   }
 
   @Override
-  public void start(SearchRows<T> source, Shortlist<T> sourceSeeks) {
+  public void start(SearchRows<T> source, TopK<T> sourceSeeks) {
     rights = source;
     mirror = sourceSeeks;
     for (int at = 0; at < strip.count; at++) {
@@ -110,7 +110,7 @@ final class BitSieve<T> implements Sieve<T> {
     return true;
   }
 
-  private int bar(Shortlist<T> own, int row) {
+  private int bar(TopK<T> own, int row) {
     if (own.cutoffs().isSatisfied(row)) {
       return NEVER;
     }

@@ -12,8 +12,8 @@ import java.util.stream.IntStream;
 
 /**
  * An exact search for one block of left rows, among right rows that arrive a block at a time. The
- * tiles only discard pairs; the scorer and the referee decide on the rest. The caller drives it in
- * small steps, and so decides when to stop and when to take matches away.
+ * tiles only discard pairs; the scorer and the condition decide on the rest. The caller drives it
+ * in small steps, and so decides when to stop and when to take matches away.
  *
  * <p>Where both sides are the same rows, a search can be mutual: each pair that meets is also
  * offered the other way round, so that it need not meet again. Its formula then has no terms.
@@ -27,8 +27,8 @@ public final class BlockSearch<T> {
 
   private final Measure measure;
   private final Goal goal;
-  private final Shortlist<T> lefts;
-  private final Tally tally;
+  private final TopK<T> lefts;
+  private final SearchStats stats;
   private final Verdicts<T> verdicts;
   private final int[] group = new int[Tiles.ROWS];
   private final int[] firsts = new int[Tiles.ROWS];
@@ -41,8 +41,8 @@ public final class BlockSearch<T> {
   private long trialSurvivors;
 
   private SearchRows<T> rights;
-  private Shortlist<T> mirror;
-  private Iterator<Meeting> meetings = Collections.emptyIterator();
+  private TopK<T> mirror;
+  private Iterator<PairGroup> groups = Collections.emptyIterator();
 
   // The meeting in hand, and how far it has come.
   private int[] leftRows = {};
@@ -52,19 +52,19 @@ public final class BlockSearch<T> {
   private int nextLeft;
   private int leftEnd;
 
-  /** Without a basis, it takes a plain one from the left rows. It adds its work to the tally. */
+  /** Without a basis, it takes a plain one from the left rows. It adds its work to the stats. */
   public BlockSearch(
       Measure measure,
       Goal goal,
       Optional<Basis> basis,
-      Referee<T> referee,
-      Shortlist<T> lefts,
-      Tally tally) {
+      PairCondition<T> condition,
+      TopK<T> lefts,
+      SearchStats stats) {
     this.measure = measure;
     this.goal = goal;
     this.lefts = lefts;
-    this.tally = tally;
-    verdicts = new Verdicts<>(measure.scorer(), goal, referee, tally);
+    this.stats = stats;
+    verdicts = new Verdicts<>(measure.scorer(), goal, condition, stats);
     use(basis.or(() -> Basis.around(lefts.rows().embeddings(), measure)));
   }
 
@@ -81,24 +81,24 @@ public final class BlockSearch<T> {
       sieve = new BitSieve<>(bits, size.getAsInt(), strip, verdicts, lefts);
     } else {
       strip = new Strip(bound, bound == null ? 0 : bound.depth() * Float.BYTES, tiles, hasTerms);
-      sieve = bound == null ? null : new PairSieve<>(bound, tiles, strip, verdicts, lefts, tally);
+      sieve = bound == null ? null : new PairSieve<>(bound, tiles, strip, verdicts, lefts, stats);
     }
-    trialPairs = tally.pairs;
-    trialSurvivors = tally.survivors;
+    trialPairs = stats.pairs;
+    trialSurvivors = stats.survivors;
   }
 
   /** Starts on right rows, which must not change until the last step. */
-  public void load(SearchRows<T> block, Iterator<Meeting> who) {
+  public void load(SearchRows<T> block, Iterator<PairGroup> who) {
     rights = block;
     mirror = null;
-    meetings = who;
+    groups = who;
   }
 
   /**
    * Starts a mutual search. If these are the left rows themselves, each meeting has the same rows
    * on both sides.
    */
-  public void loadMutual(Shortlist<T> block, Iterator<Meeting> who) {
+  public void loadSymmetric(TopK<T> block, Iterator<PairGroup> who) {
     load(block.rows(), who);
     mirror = block;
   }
@@ -145,7 +145,7 @@ public final class BlockSearch<T> {
           && (stripSeeks || !lefts.cutoffs().isSatisfied(row))) {
         group[count] = row;
         firsts[count] = meetsItself() ? Math.max(0, nextLeft - stripStart) : 0;
-        tally.pairs += strip.count - firsts[count++];
+        stats.pairs += strip.count - firsts[count++];
       }
     }
     return count;
@@ -155,10 +155,10 @@ public final class BlockSearch<T> {
     stripStart += strip.count;
     strip.count = 0;
     while (stripStart >= rightRows.length || leftRows.length == 0) {
-      if (!meetings.hasNext()) {
+      if (!groups.hasNext()) {
         return false;
       }
-      start(meetings.next());
+      start(groups.next());
     }
     dropRotationThatDoesNotPay();
     strip.load(rights, rightRows, stripStart);
@@ -172,7 +172,7 @@ public final class BlockSearch<T> {
     return true;
   }
 
-  private void start(Meeting meeting) {
+  private void start(PairGroup meeting) {
     int[] rows = meeting.rights();
     int kept = 0;
     rightRows = new int[rows.length];
@@ -183,7 +183,7 @@ public final class BlockSearch<T> {
     rightRows = Arrays.copyOf(rightRows, kept);
     if (meetsItself() && goal.ranking().ties() == Ranking.Ties.TOTAL) {
       // In sorted rows, the first match of each could come last.
-      sortRights(row -> (int) Shuffling.mix(rights.number(row)));
+      sortRights(row -> (int) Hashing.mix(rights.id(row)));
     } else if (goal.formula().hasTerms()) {
       sortRights(row -> goal.formula().handicap(rights.terms(row), goal.ranking().largestFirst()));
     }
@@ -206,17 +206,17 @@ public final class BlockSearch<T> {
 
   /** The axes come from a sample, which these rows may not resemble. */
   private void dropRotationThatDoesNotPay() {
-    long pairs = tally.pairs - trialPairs;
+    long pairs = stats.pairs - trialPairs;
     if (bound == null
         || !bound.basis().isRotated()
         || pairs < (long) TRIAL_ROWS * lefts.rows().count()) {
       return;
     }
     Basis basis = bound.basis();
-    double surviving = (double) (tally.survivors - trialSurvivors) / (double) pairs;
-    trialPairs = tally.pairs;
-    trialSurvivors = tally.survivors;
-    if (Tally.costPerPair(basis, surviving) > basis.size()) {
+    double surviving = (double) (stats.survivors - trialSurvivors) / (double) pairs;
+    trialPairs = stats.pairs;
+    trialSurvivors = stats.survivors;
+    if (SearchStats.costPerPair(basis, surviving) > basis.size()) {
       use(Optional.of(basis.truncated(0)));
     }
   }

@@ -9,7 +9,7 @@ import java.util.Set;
  * A pair is known by its {@link Ranking#position} and by the number of its other row. The lesser
  * number wins a tie, so the outcome does not depend on the order in which pairs come.
  */
-public final class Cutoffs {
+public sealed class Cutoffs permits DistinctCutoffs {
   private record Seen(int row, long position) {}
 
   private final Ranking ranking;

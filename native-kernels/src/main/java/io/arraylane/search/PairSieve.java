@@ -14,8 +14,8 @@ final class PairSieve<T> implements Sieve<T> {
   private final int width;
   private final Strip strip;
   private final Verdicts<T> verdicts;
-  private final Shortlist<T> lefts;
-  private final Tally tally;
+  private final TopK<T> lefts;
+  private final SearchStats stats;
 
   // Made when a row first needs one.
   private final float[][] leftImages;
@@ -26,7 +26,7 @@ final class PairSieve<T> implements Sieve<T> {
   private final float[] products;
 
   private SearchRows<T> rights;
-  private Shortlist<T> mirror;
+  private TopK<T> mirror;
 
   // Null unless exact scores can wait. They are one object where rows meet themselves.
   private final Deferred deferred;
@@ -41,19 +41,19 @@ final class PairSieve<T> implements Sieve<T> {
       Tiles tiles,
       Strip strip,
       Verdicts<T> verdicts,
-      Shortlist<T> lefts,
-      Tally tally) {
+      TopK<T> lefts,
+      SearchStats stats) {
     this.bound = bound;
     this.tiles = tiles;
     this.strip = strip;
     this.verdicts = verdicts;
     this.lefts = lefts;
-    this.tally = tally;
+    this.stats = stats;
     width = tiles.width();
     leftImages = new float[lefts.rows().count()][];
     products = new float[Tiles.ROWS * width];
     deferred =
-        verdicts.allowDeferring() && !bound.basis().isRotated()
+        verdicts.allowDeferring() && !lefts.isDistinct() && !bound.basis().isRotated()
             ? new Deferred(
                 lefts.rows().count(),
                 verdicts.k(),
@@ -73,7 +73,7 @@ final class PairSieve<T> implements Sieve<T> {
   }
 
   @Override
-  public void start(SearchRows<T> source, Shortlist<T> sourceSeeks) {
+  public void start(SearchRows<T> source, TopK<T> sourceSeeks) {
     rights = source;
     mirror = sourceSeeks;
     if (deferred != null && mirror != null && mirrorDeferred == null) {
@@ -144,7 +144,7 @@ final class PairSieve<T> implements Sieve<T> {
   }
 
   private void examine(int r, int left, int panel, int lane) {
-    tally.survivors++;
+    stats.survivors++;
     int right = strip.rows[panel * width + lane];
     float leftNorm = ScoreBound.norm(images[r]);
     float rightNorm = strip.norms[panel * width + lane];
@@ -182,7 +182,7 @@ final class PairSieve<T> implements Sieve<T> {
     }
   }
 
-  private float bar(Shortlist<T> own, Deferred waiting, int row) {
+  private float bar(TopK<T> own, Deferred waiting, int row) {
     float bar =
         own.cutoffs().isSatisfied(row) ? NEVER : bound.bar(verdicts.neededScore(own, row, strip));
     return waiting == null ? bar : Math.max(bar, waiting.bar(row));

@@ -14,7 +14,7 @@ public final class SearchRows<T> {
   private final EmbeddingBlock embeddings;
   private final List<T> payloads = new ArrayList<>();
   private final List<double[]> terms = new ArrayList<>();
-  private long[] numbers = new long[16];
+  private long[] ids = new long[16];
 
   public SearchRows(Primitive precision) {
     embeddings = new EmbeddingBlock(precision);
@@ -27,14 +27,14 @@ public final class SearchRows<T> {
   /**
    * Completes a row whose embedding has been added.
    *
-   * @param number not negative, and no other row's of this side. It breaks ties
+   * @param id not negative, and no other row's of this side. It breaks ties
    * @param formulaTerms the row's operands of the {@link Formula}
    */
-  public void add(long number, double[] formulaTerms, T payload) {
-    if (count() == numbers.length) {
-      numbers = Arrays.copyOf(numbers, 2 * count());
+  public void add(long id, double[] formulaTerms, T payload) {
+    if (count() == ids.length) {
+      ids = Arrays.copyOf(ids, 2 * count());
     }
-    numbers[count()] = number;
+    ids[count()] = id;
     terms.add(formulaTerms);
     payloads.add(payload);
   }
@@ -49,8 +49,8 @@ public final class SearchRows<T> {
     return payloads.size();
   }
 
-  public long number(int row) {
-    return numbers[row];
+  public long id(int row) {
+    return ids[row];
   }
 
   public T payload(int row) {

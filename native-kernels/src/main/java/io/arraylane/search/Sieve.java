@@ -10,7 +10,7 @@ interface Sieve<T> {
    *
    * @param sourceSeeks null, unless the search is mutual
    */
-  void start(SearchRows<T> source, Shortlist<T> sourceSeeks);
+  void start(SearchRows<T> source, TopK<T> sourceSeeks);
 
   /** Left row {@code rows[r]} meets the strip's rows from {@code firsts[r]} on. */
   void sift(int[] rows, int[] firsts, int count);

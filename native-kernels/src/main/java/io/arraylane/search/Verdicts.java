@@ -5,22 +5,22 @@ final class Verdicts<T> {
   private final PairScorer scorer;
   private final Goal goal;
   private final Ranking ranking;
-  private final Referee<T> referee;
-  private final Tally tally;
+  private final PairCondition<T> condition;
+  private final SearchStats stats;
   private final boolean mayRankNullsFirst;
 
-  Verdicts(PairScorer scorer, Goal goal, Referee<T> referee, Tally tally) {
+  Verdicts(PairScorer scorer, Goal goal, PairCondition<T> condition, SearchStats stats) {
     this.scorer = scorer;
     this.goal = goal;
-    this.referee = referee;
-    this.tally = tally;
+    this.condition = condition;
+    this.stats = stats;
     ranking = goal.ranking();
     mayRankNullsFirst = ranking.nulls() == Ranking.Nulls.FIRST && goal.formula().isPartial();
   }
 
   /** Whether any pair that is admitted, and has a bound, counts at its bare score. */
   boolean allowDeferring() {
-    return goal.allowsDeferring() && referee.acceptsAll();
+    return goal.allowsDeferring() && condition.acceptsAll();
   }
 
   int k() {
@@ -28,7 +28,7 @@ final class Verdicts<T> {
   }
 
   boolean admits(SearchRows<T> rows, int row, SearchRows<T> others, int other) {
-    return referee.admitsAll() || referee.admits(rows.payload(row), others.payload(other));
+    return condition.admitsAll() || condition.admits(rows.payload(row), others.payload(other));
   }
 
   /** Whether the row is in no pair that counts. */
@@ -37,7 +37,7 @@ final class Verdicts<T> {
   }
 
   /** The score that a row of the strip must reach to matter to this one. NaN if any may. */
-  double neededScore(Shortlist<T> own, int row, Strip strip) {
+  double neededScore(TopK<T> own, int row, Strip strip) {
     double cutoff = own.cutoffs().toReach(row);
     double value =
         ranking.largestFirst() ? Math.max(cutoff, goal.bound()) : Math.min(cutoff, goal.bound());
@@ -56,37 +56,36 @@ final class Verdicts<T> {
   }
 
   /** Scores a pair, with {@code row} as its left row. True if the shortlist took it. */
-  boolean offer(Shortlist<T> own, int row, SearchRows<T> others, int other) {
+  boolean offer(TopK<T> own, int row, SearchRows<T> others, int other) {
     return !own.cutoffs().isSatisfied(row)
         && admits(own.rows(), row, others, other)
         && offerAdmitted(own, row, others, other);
   }
 
-  boolean offerAdmitted(Shortlist<T> own, int row, SearchRows<T> others, int other) {
+  boolean offerAdmitted(TopK<T> own, int row, SearchRows<T> others, int other) {
     T left = own.rows().payload(row);
     T right = others.payload(other);
     Double score = score(own.rows().embeddings(), row, others.embeddings(), other);
     boolean dropsNulls = ranking.nulls() == Ranking.Nulls.DROPPED;
-    if ((score == null && dropsNulls) || !referee.accepts(left, right, score)) {
+    if ((score == null && dropsNulls) || !condition.accepts(left, right, score)) {
       return false;
     }
     if (!ranking.ranks()) {
-      return own.offer(row, right, others.number(other), score, 0);
+      return own.offer(row, right, others.id(other), score, 0);
     }
-    Double value = referee.value(left, right, score);
+    Double value = condition.value(left, right, score);
     return (value != null || !dropsNulls)
-        && own.offer(row, right, others.number(other), score, ranking.position(value));
+        && own.offer(row, right, others.id(other), score, ranking.position(value));
   }
 
   /** Whether a pair of a mutual search is a row with itself, and so has no mirror image. */
   @SuppressWarnings("ReferenceEquality")
-  static boolean isOneRow(Shortlist<?> lefts, int left, Shortlist<?> mirror, int right) {
+  static boolean isOneRow(TopK<?> lefts, int left, TopK<?> mirror, int right) {
     return mirror == lefts && left == right;
   }
 
   /** One way only if {@code mirror} is null. */
-  void offerBothWays(
-      Shortlist<T> lefts, int left, SearchRows<T> rights, Shortlist<T> mirror, int right) {
+  void offerBothWays(TopK<T> lefts, int left, SearchRows<T> rights, TopK<T> mirror, int right) {
     offer(lefts, left, rights, right);
     if (mirror != null && !isOneRow(lefts, left, mirror, right)) {
       offer(mirror, right, lefts.rows(), left);
@@ -99,7 +98,7 @@ final class Verdicts<T> {
     }
     lefts.raiseIfFailed(left);
     rights.raiseIfFailed(right);
-    tally.exactPairs++;
+    stats.exactPairs++;
     return scorer.score(lefts, left, rights, right);
   }
 }

@@ -112,16 +112,16 @@ class BlockSearchTest {
             .toList();
     Driver driver = nearest(new EuclideanDistance(), 2, Optional.empty());
     assertThat(driver.between(rights.subList(0, 50), rights, 100)).hasSize(100);
-    assertThat(driver.tally.pairs()).isEqualTo(100_000);
-    assertThat(driver.tally.exactPairs()).isBetween(100L, 1500L);
+    assertThat(driver.stats.pairs()).isEqualTo(100_000);
+    assertThat(driver.stats.exactPairs()).isBetween(100L, 1500L);
   }
 
   @Test
   void aMutualSearchMeetsEachPairOnce() {
     Driver driver = nearest(new Cosine(false), 3, Optional.empty());
     driver.among(Stream.generate(structured(new Random(1), 20, 0)).limit(2000).toList());
-    assertThat(driver.tally.pairs()).isEqualTo(2000 * 2001 / 2);
-    assertThat(driver.tally.exactPairs())
+    assertThat(driver.stats.pairs()).isEqualTo(2000 * 2001 / 2);
+    assertThat(driver.stats.exactPairs())
         .as("only those that last")
         .isBetween(2000L * 3, 2000L * 7);
   }
@@ -139,7 +139,7 @@ class BlockSearchTest {
         .containsExactlyInAnyOrderElementsOf(
             nearest(new EuclideanDistance(), 3, Optional.empty())
                 .between(unseen.subList(0, 200), unseen, 500));
-    assertThat(driver.tally.survivors).isLessThan(driver.tally.pairs() / 50);
+    assertThat(driver.stats.survivors).isLessThan(driver.stats.pairs() / 50);
   }
 
   @Test
@@ -154,8 +154,8 @@ class BlockSearchTest {
             3,
             choose(Stream.generate(structured(random, 128, 0)).limit(1500).toList()));
     assertThat(driver.between(noise.subList(0, 6), noise, 500)).hasSize(18);
-    assertThat(driver.tally.survivors)
-        .isBetween(driver.tally.pairs() / 5, driver.tally.pairs() / 3);
+    assertThat(driver.stats.survivors)
+        .isBetween(driver.stats.pairs() / 5, driver.stats.pairs() / 3);
   }
 
   @Test
@@ -188,7 +188,7 @@ class BlockSearchTest {
         Goal.best(Ranking.best(3, false), Formula.SCORE),
         rows,
         rows,
-        List.of(Meeting.ofAll(sample.size(), sample.size())),
+        List.of(PairGroup.ofAll(sample.size(), sample.size())),
         new BasisChooser.Job(1e10, 1e5, 1e6));
   }
 
@@ -197,7 +197,7 @@ class BlockSearchTest {
         measure(metric, Primitive.FLOAT, Kernels.FASTEST),
         Goal.best(Ranking.best(k, metric.isSimilarity()), Formula.SCORE),
         basis,
-        Referee.always(true),
+        PairCondition.always(true),
         Primitive.FLOAT,
         false);
   }
@@ -238,7 +238,8 @@ class BlockSearchTest {
   private record Found(int left, int right, Double score, long position) {}
 
   /** Conditions before and after the score, and {@link #BLEND} in FLOAT. */
-  private record Rules(Ranking ranking, long limit, boolean blends) implements Referee<Integer> {
+  private record Rules(Ranking ranking, long limit, boolean blends)
+      implements PairCondition<Integer> {
     @Override
     public boolean admitsAll() {
       return false;
@@ -268,12 +269,12 @@ class BlockSearchTest {
   }
 
   private static final class Driver {
-    private final Tally tally = new Tally();
+    private final SearchStats stats = new SearchStats();
     private final List<Found> found = new ArrayList<>();
     private final Measure measure;
     private final Goal goal;
     private final Optional<Basis> basis;
-    private final Referee<Integer> referee;
+    private final PairCondition<Integer> condition;
     private final Primitive precision;
     private final boolean takesEarly;
 
@@ -281,23 +282,23 @@ class BlockSearchTest {
         Measure measure,
         Goal goal,
         Optional<Basis> basis,
-        Referee<Integer> referee,
+        PairCondition<Integer> condition,
         Primitive precision,
         boolean takesEarly) {
       this.measure = measure;
       this.goal = goal;
       this.basis = basis;
-      this.referee = referee;
+      this.condition = condition;
       this.precision = precision;
       this.takesEarly = takesEarly;
     }
 
     List<Found> between(List<double[]> lefts, List<double[]> rights, int blockRows) {
-      Shortlist<Integer> own = seekers(lefts, 0, lefts.size());
-      BlockSearch<Integer> search = new BlockSearch<>(measure, goal, basis, referee, own, tally);
+      TopK<Integer> own = seekers(lefts, 0, lefts.size());
+      BlockSearch<Integer> search = new BlockSearch<>(measure, goal, basis, condition, own, stats);
       for (int first = 0; first < rights.size(); first += blockRows) {
         SearchRows<Integer> block = rows(precision, rights, first, first + blockRows);
-        search.load(block, List.of(Meeting.ofAll(lefts.size(), block.count())).iterator());
+        search.load(block, List.of(PairGroup.ofAll(lefts.size(), block.count())).iterator());
         run(search, own);
       }
       take(own);
@@ -306,25 +307,26 @@ class BlockSearchTest {
 
     /** In two blocks, each with itself, and then with each other. */
     List<Found> among(List<double[]> all) {
-      List<Shortlist<Integer>> blocks =
+      List<TopK<Integer>> blocks =
           List.of(seekers(all, 0, all.size() / 2), seekers(all, all.size() / 2, all.size()));
       for (int[] meeting : new int[][] {{0, 0}, {1, 1}, {0, 1}}) {
-        Shortlist<Integer> own = blocks.get(meeting[0]);
-        Shortlist<Integer> other = blocks.get(meeting[1]);
-        BlockSearch<Integer> search = new BlockSearch<>(measure, goal, basis, referee, own, tally);
-        search.loadMutual(
-            other, List.of(Meeting.ofAll(own.rows().count(), other.rows().count())).iterator());
+        TopK<Integer> own = blocks.get(meeting[0]);
+        TopK<Integer> other = blocks.get(meeting[1]);
+        BlockSearch<Integer> search =
+            new BlockSearch<>(measure, goal, basis, condition, own, stats);
+        search.loadSymmetric(
+            other, List.of(PairGroup.ofAll(own.rows().count(), other.rows().count())).iterator());
         run(search, own);
       }
       blocks.forEach(this::take);
       return found;
     }
 
-    private Shortlist<Integer> seekers(List<double[]> all, int from, int to) {
-      return new Shortlist<>(rows(precision, all, from, to), goal.ranking(), true);
+    private TopK<Integer> seekers(List<double[]> all, int from, int to) {
+      return new TopK<>(rows(precision, all, from, to), goal.ranking(), true);
     }
 
-    private void run(BlockSearch<Integer> search, Shortlist<Integer> own) {
+    private void run(BlockSearch<Integer> search, TopK<Integer> own) {
       while (search.step()) {
         if (takesEarly) {
           take(own);
@@ -332,7 +334,7 @@ class BlockSearchTest {
       }
     }
 
-    private void take(Shortlist<Integer> own) {
+    private void take(TopK<Integer> own) {
       own.take()
           .forEachRemaining(
               match -> {
@@ -343,7 +345,7 @@ class BlockSearchTest {
                         match.other(),
                         match.score(),
                         goal.ranking()
-                            .position(referee.value(left, match.other(), match.score()))));
+                            .position(condition.value(left, match.other(), match.score()))));
               });
     }
   }

@@ -61,7 +61,7 @@ final class Searches {
   }
 
   static double term(int row) {
-    return row == 17 ? Double.NaN : Shuffling.fraction(row);
+    return row == 17 ? Double.NaN : Hashing.fraction(row);
   }
 
   static Double score(

@@ -2,7 +2,7 @@ package io.arraylane.join;
 
 import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Shelf;
-import io.arraylane.search.Shuffling;
+import io.arraylane.search.Hashing;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
@@ -49,7 +49,7 @@ final class Attach {
             buckets,
             (left, right) ->
                 right == Pair.NONE
-                    ? Shuffling.part(left, buckets)
+                    ? Hashing.part(left, buckets)
                     : Numbering.bucket(right, buckets));
     return Shelf.tasks(
         blocks.size(),

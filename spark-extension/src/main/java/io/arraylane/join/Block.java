@@ -2,7 +2,7 @@ package io.arraylane.join;
 
 import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Shelf;
-import io.arraylane.search.Shuffling;
+import io.arraylane.search.Hashing;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
@@ -28,6 +28,6 @@ record Block(int from, int to, int slice, int slices) implements Serializable {
     Iterator<UnsafeRow> rows = shelf.open(from, to);
     return slices == 1
         ? rows
-        : Iterators.filter(rows, row -> Shuffling.part(row.getLong(0), slices) == slice);
+        : Iterators.filter(rows, row -> Hashing.part(row.getLong(0), slices) == slice);
   }
 }

@@ -6,8 +6,8 @@ import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Shelf;
 import io.arraylane.kernel.Kernels;
+import io.arraylane.search.Hashing;
 import io.arraylane.search.Ranking;
-import io.arraylane.search.Shuffling;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -143,7 +143,7 @@ final class Calibration {
               PriorityQueue<long[]> kept =
                   new PriorityQueue<>(
                       Comparator.comparingLong(
-                          pair -> Shuffling.mix(Shuffling.mix(pair[0]) + pair[1])));
+                          pair -> Hashing.mix(Hashing.mix(pair[0]) + pair[1])));
               Pair.read(found.open(), layout)
                   .forEachRemaining(
                       pair -> {

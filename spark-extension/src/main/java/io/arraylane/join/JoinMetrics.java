@@ -2,7 +2,7 @@ package io.arraylane.join;
 
 import io.arraylane.interop.Scala;
 import io.arraylane.search.Basis;
-import io.arraylane.search.Tally;
+import io.arraylane.search.SearchStats;
 import java.io.Serializable;
 import java.util.Map;
 import org.apache.spark.SparkContext;
@@ -38,7 +38,7 @@ record JoinMetrics(
   }
 
   /** In a task. */
-  void add(Tally tally) {
+  void add(SearchStats tally) {
     pairs.add(tally.pairs());
     exactPairs.add(tally.exactPairs());
   }

@@ -3,7 +3,7 @@ package io.arraylane.join;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.plan.Search;
 import io.arraylane.search.Basis;
-import io.arraylane.search.Shortlist;
+import io.arraylane.search.TopK;
 import java.util.List;
 import org.apache.spark.SparkContext;
 
@@ -58,7 +58,7 @@ record JoinSetup(
     long embedding = (long) lefts.size() * (search.score().precision().bytes() + Float.BYTES);
     return (double) lefts.payloadBytes()
         + (double) lefts.rows()
-            * (double) (overhead + embedding + Shortlist.bytesPerRow(search.ranking(), rivals));
+            * (double) (overhead + embedding + TopK.bytesPerRow(search.ranking(), rivals));
   }
 
   /** For the merge of what so many searches have found for each row. */
@@ -66,7 +66,7 @@ record JoinSetup(
     double bytes =
         (double) lefts.rows()
             * searches
-            * (double) Math.max(Shortlist.BYTES_PER_PAIR, work.bytesOfMatches());
+            * (double) Math.max(TopK.BYTES_PER_PAIR, work.bytesOfMatches());
     return Block.evenly(
         lefts.buckets(),
         Math.min(lefts.buckets(), capacity.blocksFor(bytes + (double) lefts.bytes())));

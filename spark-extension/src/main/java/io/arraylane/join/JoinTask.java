@@ -4,11 +4,11 @@ import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
 import io.arraylane.search.BlockSearch;
 import io.arraylane.search.Measure;
+import io.arraylane.search.PairCondition;
 import io.arraylane.search.Ranking;
-import io.arraylane.search.Referee;
 import io.arraylane.search.SearchRows;
-import io.arraylane.search.Shortlist;
-import io.arraylane.search.Tally;
+import io.arraylane.search.SearchStats;
+import io.arraylane.search.TopK;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashSet;
@@ -25,9 +25,9 @@ final class JoinTask implements Iterator<Pair> {
   private static final int RUN = 512;
 
   private final JoinWork work;
-  private final Shortlist<Payload> lefts;
+  private final TopK<Payload> lefts;
   private final Iterator<Visit> visits;
-  private final Tally tally = new Tally();
+  private final SearchStats tally = new SearchStats();
   private final BlockSearch<Payload> search;
   private final long mostHeld;
   private final BitSet matched = new BitSet();
@@ -39,7 +39,7 @@ final class JoinTask implements Iterator<Pair> {
   private Iterator<Pair> ready = Collections.emptyIterator();
 
   private JoinTask(
-      JoinWork work, Referee<Payload> referee, Seekers seekers, Iterator<Visit> visits) {
+      JoinWork work, PairCondition<Payload> referee, Seekers seekers, Iterator<Visit> visits) {
     this.work = work;
     this.visits = visits;
     lefts = seekers.found();
@@ -59,14 +59,14 @@ final class JoinTask implements Iterator<Pair> {
             ? RUN
             : ranking.keepsTies()
                 ? (work.budget() + 2L * lefts.rows().count() * work.bytesOfMatches())
-                    / Shortlist.BYTES_PER_PAIR
+                    / TopK.BYTES_PER_PAIR
                 : Long.MAX_VALUE;
   }
 
   /** Searches each chunk in turn. */
   static Iterator<Pair> search(
       JoinWork work, Iterator<Seekers> chunks, Function<Seekers, Iterator<Visit>> itinerary) {
-    Referee<Payload> referee = work.layout().referee();
+    PairCondition<Payload> referee = work.layout().referee();
     return Iterators.flatten(
         chunks, chunk -> new JoinTask(work, referee, chunk, itinerary.apply(chunk)));
   }
@@ -97,7 +97,7 @@ final class JoinTask implements Iterator<Pair> {
       }
       start(visits.next());
     }
-    Shortlist<Payload> mirror = visit.mirror();
+    TopK<Payload> mirror = visit.mirror();
     do {
       Partitions.checkCancelled();
       if (lefts.size() > mostHeld) {
@@ -119,7 +119,7 @@ final class JoinTask implements Iterator<Pair> {
     if (visit.mirror() == null) {
       search.load(visit.rights().rows, visit.meetings());
     } else {
-      search.loadMutual(visit.mirror(), visit.meetings());
+      search.loadSymmetric(visit.mirror(), visit.meetings());
     }
   }
 
@@ -146,33 +146,33 @@ final class JoinTask implements Iterator<Pair> {
         () ->
             IntStream.range(0, work.search().outer() && !work.isMerged() ? rows.count() : 0)
                 .filter(row -> !matched.get(row))
-                .mapToObj(row -> Pair.unmatched(rows.number(row), rows.payload(row).row))
+                .mapToObj(row -> Pair.unmatched(rows.id(row), rows.payload(row).row))
                 .iterator());
   }
 
-  private Iterator<Pair> take(Shortlist<Payload> found) {
+  private Iterator<Pair> take(TopK<Payload> found) {
     if (work.carriage() != Carriage.SENT_AHEAD) {
       return Iterators.each(found.take(), match -> pair(found.rows(), match));
     }
-    Iterator<Shortlist.Match<Payload>> unsent =
+    Iterator<TopK.Match<Payload>> unsent =
         Iterators.filter(found.matches(), match -> !match.other().isSent);
     return Iterators.concat(
         Iterators.each(
             unsent,
             match -> {
               match.other().isSent = true;
-              return Pair.ofPayload(match.otherNumber(), match.other().row);
+              return Pair.ofPayload(match.otherId(), match.other().row);
             }),
         () -> Iterators.each(found.take(), match -> pair(found.rows(), match)));
   }
 
-  private Pair pair(SearchRows<Payload> rows, Shortlist.Match<Payload> match) {
+  private Pair pair(SearchRows<Payload> rows, TopK.Match<Payload> match) {
     // Rows that visit as a mirror are always merged, or in no outer join.
     matched.set(match.row());
     return new Pair(
-        rows.number(match.row()),
+        rows.id(match.row()),
         work.isMerged() ? null : rows.payload(match.row()).row,
-        match.otherNumber(),
+        match.otherId(),
         work.carriage() == Carriage.WITH_PAIR ? match.other().row : null,
         match.score(),
         match.position());

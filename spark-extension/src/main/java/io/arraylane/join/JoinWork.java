@@ -5,7 +5,7 @@ import io.arraylane.kernel.Kernels;
 import io.arraylane.plan.Search;
 import io.arraylane.search.Basis;
 import io.arraylane.search.Ranking;
-import io.arraylane.search.Shortlist;
+import io.arraylane.search.TopK;
 import java.io.Serializable;
 import java.util.Iterator;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -39,7 +39,7 @@ record JoinWork(
 
   /** What the best pairs of one left row take. */
   long bytesOfMatches() {
-    return Shortlist.bytesPerRow(ranking(), rivals);
+    return TopK.bytesPerRow(ranking(), rivals);
   }
 
   RowBlock newBlock(JoinSide side) {
@@ -59,6 +59,6 @@ record JoinWork(
   }
 
   private Seekers seekers(RowBlock block) {
-    return new Seekers(block, new Shortlist<>(block.rows, ranking(), carriage.isHeldBySearch()));
+    return new Seekers(block, new TopK<>(block.rows, ranking(), carriage.isHeldBySearch()));
   }
 }

@@ -1,7 +1,7 @@
 package io.arraylane.join;
 
 import io.arraylane.interop.Iterators;
-import io.arraylane.search.Shuffling;
+import io.arraylane.search.Hashing;
 import java.util.Iterator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -27,7 +27,7 @@ final class Numbering {
     UnsafeRow key = side.key(row);
     row.setLong(
         JoinSide.NUMBER,
-        serial * buckets + Shuffling.part(key == null ? serial : key.hashCode(), buckets));
+        serial * buckets + Hashing.part(key == null ? serial : key.hashCode(), buckets));
     return row;
   }
 }

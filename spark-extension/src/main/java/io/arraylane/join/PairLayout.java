@@ -5,7 +5,7 @@ import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.lowering.RowInput;
 import io.arraylane.plan.ScoreOfPair;
-import io.arraylane.search.Referee;
+import io.arraylane.search.PairCondition;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.Function;
@@ -88,7 +88,7 @@ record PairLayout(
   }
 
   /** For one thread. */
-  Referee<Payload> referee() {
+  PairCondition<Payload> referee() {
     Joiner joiner = new Joiner(this);
     BasePredicate before = predicate(beforeScore);
     BasePredicate after = predicate(afterScore);
@@ -97,7 +97,7 @@ record PairLayout(
             && column.ordinal() == left.payload().size() + right.payload().size();
     UnsafeProjection toValue =
         isScore ? null : RowInput.projection(List.of(Casts.of(value, DataTypes.DoubleType)));
-    return new Referee<>() {
+    return new PairCondition<>() {
       @Override
       public boolean admitsAll() {
         return before == null;

@@ -2,9 +2,9 @@ package io.arraylane.join;
 
 import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Shelf;
-import io.arraylane.search.Meeting;
+import io.arraylane.search.Hashing;
+import io.arraylane.search.PairGroup;
 import io.arraylane.search.SearchRows;
-import io.arraylane.search.Shuffling;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,13 +66,13 @@ record Ring(JoinWork work, StoredSide rows, List<Block> blocks) implements Seria
     }
     int other = (own + distance) % blocks.size();
     Seekers rights = load(other, earlier);
-    Meeting all = Meeting.ofAll(lefts.block().rows.count(), rights.block().rows.count());
+    PairGroup all = PairGroup.ofAll(lefts.block().rows.count(), rights.block().rows.count());
     if (2 * distance == blocks.size()) {
       // Opposite blocks each reach the other, so their tasks share the rows of the first.
       all =
           own < other
-              ? new Meeting(half(lefts, 0), all.rights())
-              : new Meeting(all.lefts(), half(rights, 1));
+              ? new PairGroup(half(lefts, 0), all.rights())
+              : new PairGroup(all.lefts(), half(rights, 1));
     }
     return new Visit(rights.block(), List.of(all).iterator(), rights.found());
   }
@@ -80,7 +80,7 @@ record Ring(JoinWork work, StoredSide rows, List<Block> blocks) implements Seria
   private static int[] half(Seekers block, int which) {
     SearchRows<Payload> rows = block.block().rows;
     return IntStream.range(0, rows.count())
-        .filter(row -> Shuffling.part(rows.number(row), 2) == which)
+        .filter(row -> Hashing.part(rows.id(row), 2) == which)
         .toArray();
   }
 }

@@ -4,7 +4,7 @@ import io.arraylane.plan.Search;
 import io.arraylane.search.Basis;
 import io.arraylane.search.BasisChooser;
 import io.arraylane.search.Measure;
-import io.arraylane.search.Meeting;
+import io.arraylane.search.PairGroup;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,7 +22,7 @@ record Rotation(JoinSetup setup) {
         lefts.equals(rights)
             ? left
             : setup.sample(rights, BasisChooser.SAMPLE_ROWS, StoredSide.SAMPLE_BYTES);
-    List<Meeting> meetings = new ArrayList<>();
+    List<PairGroup> meetings = new ArrayList<>();
     left.meetings(right).forEachRemaining(meetings::add);
     return BasisChooser.choose(measure, search.goal(), left.rows, right.rows, meetings, job)
         .orElse(null);

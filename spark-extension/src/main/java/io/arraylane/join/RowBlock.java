@@ -3,7 +3,7 @@ package io.arraylane.join;
 import io.arraylane.function.value.ElementReader;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Iterators;
-import io.arraylane.search.Meeting;
+import io.arraylane.search.PairGroup;
 import io.arraylane.search.SearchRows;
 import io.arraylane.vector.Primitive;
 import java.util.Arrays;
@@ -132,21 +132,21 @@ final class RowBlock {
   }
 
   /** Who of this block is to meet whom of the other. */
-  Iterator<Meeting> meetings(RowBlock rights) {
+  Iterator<PairGroup> meetings(RowBlock rights) {
     if (!side.isGrouped()) {
-      return List.of(Meeting.ofAll(rows.count(), rights.rows.count())).iterator();
+      return List.of(PairGroup.ofAll(rows.count(), rights.rows.count())).iterator();
     }
     return Iterators.each(
         Iterators.filter(
             rights.groups.entrySet().iterator(), entry -> groups.containsKey(entry.getKey())),
-        entry -> new Meeting(groups.get(entry.getKey()).rows(), entry.getValue().rows()));
+        entry -> new PairGroup(groups.get(entry.getKey()).rows(), entry.getValue().rows()));
   }
 
   /** The share of the pairs of two different rows that meet. */
   double shareMeeting(RowBlock rights) {
     double pairs = 0;
-    for (Iterator<Meeting> all = meetings(rights); all.hasNext(); ) {
-      Meeting meeting = all.next();
+    for (Iterator<PairGroup> all = meetings(rights); all.hasNext(); ) {
+      PairGroup meeting = all.next();
       pairs += meeting.pairs() - (equals(rights) ? meeting.lefts().length : 0);
     }
     return pairs / Math.max(1.0, (double) rows.count() * rights.rows.count());

@@ -3,7 +3,7 @@ package io.arraylane.join;
 import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
 import io.arraylane.interop.Shelf;
-import io.arraylane.search.Shuffling;
+import io.arraylane.search.Hashing;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -218,8 +218,7 @@ record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloa
             Iterators.each(
                 Iterators.filter(
                     input,
-                    row ->
-                        Shuffling.fraction(Shuffling.mix(~row.getLong(JoinSide.NUMBER))) < share),
+                    row -> Hashing.fraction(Hashing.mix(~row.getLong(JoinSide.NUMBER))) < share),
                 UnsafeRow::copy));
   }
 
@@ -238,6 +237,6 @@ record StoredSide(JoinSide side, Shelf shelf, long rows, long bytes, long payloa
   }
 
   private static double chance(UnsafeRow row) {
-    return Shuffling.fraction(row.getLong(JoinSide.NUMBER));
+    return Hashing.fraction(row.getLong(JoinSide.NUMBER));
   }
 }

@@ -1,8 +1,8 @@
 package io.arraylane.join;
 
 import io.arraylane.interop.Iterators;
-import io.arraylane.search.Meeting;
-import io.arraylane.search.Shortlist;
+import io.arraylane.search.PairGroup;
+import io.arraylane.search.TopK;
 import java.util.Iterator;
 import org.apache.spark.sql.catalyst.InternalRow;
 
@@ -11,7 +11,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
  *
  * @param mirror null, unless they seek too, being rows of a self-join
  */
-record Visit(RowBlock rights, Iterator<Meeting> meetings, Shortlist<Payload> mirror) {
+record Visit(RowBlock rights, Iterator<PairGroup> meetings, TopK<Payload> mirror) {
   // Small enough to be searched while it is still in cache.
   private static final long PLAIN_WINDOW_BYTES = 1 << 20;
 

@@ -1,7 +1,7 @@
 package io.arraylane.search;
 
 /** The work of a search so far. */
-public final class Tally {
+public final class SearchStats {
   // What it costs to read a pair's embeddings out of order, for each element and beyond that, in
   // the multiplications that a tile does meanwhile.
   private static final int SURVIVOR_COST = 14;

@@ -1,7 +1,7 @@
 package io.arraylane.search;
 
 /** Has the last word on the pairs that the tiles let through, by the user's own expressions. */
-public interface Referee<T> {
+public interface PairCondition<T> {
   /** Whether the pair is to be scored at all. */
   boolean admits(T left, T right);
 
@@ -17,8 +17,8 @@ public interface Referee<T> {
   Double value(T left, T right, Double score);
 
   /** Ranks by the score, and gives every pair the same verdict. */
-  static <T> Referee<T> always(boolean verdict) {
-    return new Referee<>() {
+  static <T> PairCondition<T> always(boolean verdict) {
+    return new PairCondition<>() {
       @Override
       public boolean admitsAll() {
         return verdict;

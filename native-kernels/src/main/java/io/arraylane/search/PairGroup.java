@@ -4,12 +4,12 @@ import java.util.stream.IntStream;
 
 /** Rows of two blocks that are all to be paired with each other, such as those of one key. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-public record Meeting(int[] lefts, int[] rights) {
+public record PairGroup(int[] lefts, int[] rights) {
   public double pairs() {
     return (double) lefts.length * rights.length;
   }
 
-  public static Meeting ofAll(int lefts, int rights) {
-    return new Meeting(IntStream.range(0, lefts).toArray(), IntStream.range(0, rights).toArray());
+  public static PairGroup ofAll(int lefts, int rights) {
+    return new PairGroup(IntStream.range(0, lefts).toArray(), IntStream.range(0, rights).toArray());
   }
 }

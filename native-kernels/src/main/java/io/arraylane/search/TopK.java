@@ -2,12 +2,13 @@ package io.arraylane.search;
 
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.function.Function;
 
 /**
  * The pairs that some rows have admitted, in the order that they came. Those that are since beaten
  * go whenever the list is full, which is cheaper than to keep each row's pairs in order.
  */
-public final class Shortlist<T> {
+public final class TopK<T> {
   /** What a pair takes here and in the cutoffs, spare room included. */
   public static final int BYTES_PER_PAIR = 84;
 
@@ -20,30 +21,49 @@ public final class Shortlist<T> {
    * @param other null unless the list keeps the other rows
    * @param score null for NULL
    */
-  public record Match<T>(int row, T other, long otherNumber, Double score, long position) {}
+  public record Match<T>(int row, T other, long otherId, Double score, long position) {}
 
   private final SearchRows<T> rows;
   private final Cutoffs cutoffs;
   private final boolean keepsOthers;
+  private final Function<T, Object> distinctBy;
   private int[] owners = new int[64];
-  private long[] numbers = new long[64];
+  private long[] ids = new long[64];
   private long[] scores = new long[64];
   private long[] positions = new long[64];
   private Object[] others = new Object[64];
   private int size;
 
-  /** Without {@code keepsOthers}, a match has only the number of its other row. */
-  public Shortlist(SearchRows<T> rows, Ranking ranking, boolean keepsOthers) {
+  /** Without {@code keepsOthers}, a match has only the id of its other row. */
+  public TopK(SearchRows<T> rows, Ranking ranking, boolean keepsOthers) {
+    this(rows, ranking, keepsOthers, null);
+  }
+
+  /**
+   * @param distinctBy if not null, a row keeps only its best match among the other rows for which
+   *     this gives equal values
+   */
+  public TopK(
+      SearchRows<T> rows, Ranking ranking, boolean keepsOthers, Function<T, Object> distinctBy) {
     this.rows = rows;
     this.keepsOthers = keepsOthers;
-    cutoffs = new Cutoffs(ranking, rows.count());
+    this.distinctBy = distinctBy;
+    cutoffs =
+        distinctBy == null
+            ? new Cutoffs(ranking, rows.count())
+            : new DistinctCutoffs(ranking, rows.count());
+  }
+
+  /** If so, k good pairs do not prove that a worse one is out, as they may share a value. */
+  boolean isDistinct() {
+    return distinctBy != null;
   }
 
   /** What a search needs for the best pairs of one row, which meets at most so many. */
-  public static long bytesPerRow(Ranking ranking, long rivals) {
+  public static long bytesPerRow(Ranking ranking, long rightRows) {
     long deferred =
         ranking.k() <= Deferred.MAX_K ? (long) ranking.k() * Deferred.BYTES_PER_PAIR : 0;
-    return Math.min(ranking.k(), rivals) * BYTES_PER_PAIR + deferred;
+    return Math.min(ranking.k(), rightRows) * BYTES_PER_PAIR + deferred;
   }
 
   public SearchRows<T> rows() {
@@ -60,15 +80,17 @@ public final class Shortlist<T> {
     return size;
   }
 
-  boolean offer(int row, T other, long number, Double score, long position) {
-    if (!cutoffs.admit(row, position, number)) {
+  boolean offer(int row, T other, long id, Double score, long position) {
+    if (!(cutoffs instanceof DistinctCutoffs distinct
+        ? distinct.admit(row, position, id, distinctBy.apply(other))
+        : cutoffs.admit(row, position, id))) {
       return false;
     }
     if (size == owners.length) {
       makeRoom();
     }
     owners[size] = row;
-    numbers[size] = number;
+    ids[size] = id;
     scores[size] = score == null ? NO_SCORE : Double.doubleToLongBits(score);
     positions[size] = position;
     others[size++] = keepsOthers ? other : null;
@@ -80,7 +102,7 @@ public final class Shortlist<T> {
     if (size > owners.length / 3 * 2) {
       int capacity = 2 * size;
       owners = Arrays.copyOf(owners, capacity);
-      numbers = Arrays.copyOf(numbers, capacity);
+      ids = Arrays.copyOf(ids, capacity);
       scores = Arrays.copyOf(scores, capacity);
       positions = Arrays.copyOf(positions, capacity);
       others = Arrays.copyOf(others, capacity);
@@ -90,9 +112,9 @@ public final class Shortlist<T> {
   private void dropBeaten() {
     int kept = 0;
     for (int at = 0; at < size; at++) {
-      if (cutoffs.holds(owners[at], positions[at], numbers[at])) {
+      if (cutoffs.holds(owners[at], positions[at], ids[at])) {
         owners[kept] = owners[at];
-        numbers[kept] = numbers[at];
+        ids[kept] = ids[at];
         scores[kept] = scores[at];
         positions[kept] = positions[at];
         others[kept++] = others[at];
@@ -118,7 +140,7 @@ public final class Shortlist<T> {
       @SuppressWarnings("unchecked")
       public Match<T> next() {
         Double score = scores[at] == NO_SCORE ? null : Double.longBitsToDouble(scores[at]);
-        return new Match<>(owners[at], (T) others[at], numbers[at], score, positions[at++]);
+        return new Match<>(owners[at], (T) others[at], ids[at], score, positions[at++]);
       }
     };
   }
