@@ -114,6 +114,7 @@ final class AlignSelfJoins {
             Scala.seq(Scala.list(join.conditions).stream().map(rename).toList()),
             rename.apply(join.value),
             join.score,
+            join.rank,
             newLeft,
             newRight);
     List<Expression> columns =

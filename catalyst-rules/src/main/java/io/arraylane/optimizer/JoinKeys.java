@@ -1,21 +1,18 @@
 package io.arraylane.optimizer;
 
 import io.arraylane.interop.Scala;
-import io.arraylane.interop.Singletons;
+import io.arraylane.plan.Keys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
-import org.apache.spark.sql.catalyst.expressions.CollationKey;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.util.UnsafeRowUtils;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StringType;
 
 /** A join's equalities, as keys whose bytes are the same just when the equality holds. */
 record JoinKeys(List<Expression> left, List<Expression> right, List<Expression> otherConditions) {
@@ -50,16 +47,12 @@ record JoinKeys(List<Expression> left, List<Expression> right, List<Expression> 
     }
 
     private boolean hasKeys() {
-      return left.dataType() instanceof StringType
-          || UnsafeRowUtils.isBinaryStable(left.dataType());
+      return Keys.canNormalize(left.dataType());
     }
   }
 
   private static Expression key(Expression value, boolean pairsNulls) {
-    Expression bytes =
-        UnsafeRowUtils.isBinaryStable(value.dataType())
-            ? Singletons.withNormalFloats(value)
-            : new CollationKey(value);
+    Expression bytes = Keys.normalized(value);
     // A struct is never NULL, and its bytes tell whether its field is.
     return pairsNulls
         ? new CreateNamedStruct(Scala.seqOf(Literal.create("key", DataTypes.StringType), bytes))

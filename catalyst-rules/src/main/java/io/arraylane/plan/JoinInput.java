@@ -18,8 +18,18 @@ import org.apache.spark.sql.types.DataType;
 public final class JoinInput extends ExpressionNode {
   private static final long serialVersionUID = 1L;
 
-  private final int keyCount;
-  private final int termCount;
+  /** The lists that make up the children, in their order. */
+  private enum Part {
+    VECTOR,
+    KEYS,
+    TERMS,
+    PER,
+    DISTINCT_BY,
+    HELD
+  }
+
+  /** How many children each {@link Part} has. */
+  private final List<Integer> counts;
 
   /**
    * @param vector if it fails, the error is raised only for a pair that is to be scored
@@ -27,25 +37,31 @@ public final class JoinInput extends ExpressionNode {
    * @param terms the DOUBLE operands of the search's formula; one that fails counts as unknown
    */
   public JoinInput(Expression vector, List<Expression> keys, List<Expression> terms) {
-    this(
-        Stream.of(List.of(vector), keys, terms).flatMap(List::stream).toList(),
-        keys.size(),
-        terms.size());
+    this(List.of(List.of(vector), keys, terms, List.of(), List.of(), List.of()));
   }
 
-  private JoinInput(List<Expression> parts, int keyCount, int termCount) {
-    super(parts, keyCount, termCount);
-    this.keyCount = keyCount;
-    this.termCount = termCount;
+  private JoinInput(List<List<Expression>> parts) {
+    this(parts.stream().flatMap(List::stream).toList(), parts.stream().map(List::size).toList());
+  }
+
+  private JoinInput(List<Expression> children, List<Integer> counts) {
+    super(children, counts);
+    this.counts = counts;
+  }
+
+  /** Sets {@link #per}, and normalizes the values. */
+  public JoinInput withPer(List<? extends Expression> values) {
+    return with(Part.PER, values.stream().map(Keys::normalized).toList());
+  }
+
+  /** Sets {@link #distinctBy}, and normalizes the values. */
+  public JoinInput withDistinctBy(List<? extends Expression> values) {
+    return with(Part.DISTINCT_BY, values.stream().map(Keys::normalized).toList());
   }
 
   /** The same, and keeping Spark from pruning these columns, needed or not. */
   public JoinInput holding(List<Attribute> columns) {
-    return new JoinInput(
-        Stream.concat(childList().stream().limit(1L + keyCount + termCount), columns.stream())
-            .toList(),
-        keyCount,
-        termCount);
+    return with(Part.HELD, List.copyOf(columns));
   }
 
   public Expression vector() {
@@ -53,16 +69,43 @@ public final class JoinInput extends ExpressionNode {
   }
 
   public List<Expression> keys() {
-    return childList().subList(1, 1 + keyCount);
+    return part(Part.KEYS);
   }
 
   public List<Expression> terms() {
-    return childList().subList(1 + keyCount, 1 + keyCount + termCount);
+    return part(Part.TERMS);
+  }
+
+  /**
+   * A left row gets its k nearest for each value of these. Equal values are the same bytes, and
+   * NULL is a value like any other. Only the right input has them.
+   */
+  public List<Expression> per() {
+    return part(Part.PER);
+  }
+
+  /**
+   * A left row gets at most one match, the best, for each value of these, within each value of
+   * {@link #per}. They are compared as those are, and only the right input has them.
+   */
+  public List<Expression> distinctBy() {
+    return part(Part.DISTINCT_BY);
+  }
+
+  private List<Expression> part(Part part) {
+    int index = List.of(Part.values()).indexOf(part);
+    int start = counts.stream().limit(index).mapToInt(Integer::intValue).sum();
+    return childList().subList(start, start + counts.get(index));
+  }
+
+  private JoinInput with(Part changed, List<Expression> replacement) {
+    return new JoinInput(
+        Stream.of(Part.values()).map(each -> each == changed ? replacement : part(each)).toList());
   }
 
   @Override
   protected Expression withChildren(List<Expression> replacements) {
-    return new JoinInput(replacements, keyCount, termCount);
+    return new JoinInput(replacements, counts);
   }
 
   @Override
@@ -77,7 +120,14 @@ public final class JoinInput extends ExpressionNode {
 
   @Override
   public String toString() {
-    return vector() + (keyCount == 0 ? "" : " within " + keys());
+    return vector()
+        + listed("within", keys())
+        + listed("per", per())
+        + listed("distinct by", distinctBy());
+  }
+
+  private static String listed(String label, List<Expression> values) {
+    return values.isEmpty() ? "" : " " + label + " " + values;
   }
 
   @Override

@@ -44,8 +44,11 @@ final class JoinSize {
     return lefts.multiply(join.search.outer() ? each.max(BigInteger.ONE) : each);
   }
 
+  /** Whether a left row has at most k matches. */
   private static boolean isCapped(NearestJoin join) {
-    return join.search.ranking().isLimited() && !join.search.ranking().keepsTies();
+    return join.search.ranking().isLimited()
+        && !join.search.ranking().keepsTies()
+        && join.rightInput.per().isEmpty();
   }
 
   private static Optional<BigInteger> mostRowsOf(LogicalPlan side) {

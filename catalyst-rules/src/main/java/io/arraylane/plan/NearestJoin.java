@@ -24,8 +24,8 @@ import scala.Option;
 import scala.collection.immutable.Seq;
 
 /**
- * Pairs of a left and a right row, chosen by the score of their vectors. The score is its last
- * column.
+ * Pairs of a left and a right row, chosen by the score of their vectors. Its columns are those of
+ * the two sides, then the score, then the rank if it has one.
  */
 public final class NearestJoin extends LogicalNode {
   private static final long serialVersionUID = 1L;
@@ -44,6 +44,13 @@ public final class NearestJoin extends LogicalNode {
   public final Expression value;
 
   public final Attribute score;
+
+  /**
+   * None, or one INT column: the match's place from 1 among the matches of its left row, counted
+   * for each value of {@link JoinInput#per}. It is NULL for an unmatched row.
+   */
+  public final Seq<Attribute> rank;
+
   public final LogicalPlan left;
   public final LogicalPlan right;
 
@@ -54,15 +61,17 @@ public final class NearestJoin extends LogicalNode {
       Seq<Expression> conditions,
       Expression value,
       Attribute score,
+      Seq<Attribute> rank,
       LogicalPlan left,
       LogicalPlan right) {
-    super(search, leftInput, rightInput, conditions, value, score, left, right);
+    super(search, leftInput, rightInput, conditions, value, score, rank, left, right);
     this.search = search;
     this.leftInput = leftInput;
     this.rightInput = rightInput;
     this.conditions = conditions;
     this.value = value;
     this.score = score;
+    this.rank = rank;
     this.left = left;
     this.right = right;
   }
@@ -87,8 +96,19 @@ public final class NearestJoin extends LogicalNode {
         replacing(value, call, own),
         DataTypeUtils.toAttribute(
             new StructField("score", call.dataType(), nullable, Metadata.empty())),
+        Scala.seqOf(),
         left,
         right);
+  }
+
+  /** Sets {@link #rank}. The column must be nullable if the join is outer. */
+  public NearestJoin withRank(Attribute column) {
+    return new NearestJoin(
+        search, leftInput, rightInput, conditions, value, score, Scala.seqOf(column), left, right);
+  }
+
+  public NearestJoin withRightInput(JoinInput input) {
+    return new NearestJoin(search, leftInput, input, conditions, value, score, rank, left, right);
   }
 
   /** With just the columns of {@code join}. */
@@ -140,6 +160,7 @@ public final class NearestJoin extends LogicalNode {
     Trees.output(right)
         .forEach(column -> columns.add(search.outer() ? column.withNullability(true) : column));
     columns.add(score);
+    columns.addAll(Scala.list(rank));
     return Scala.seq(columns);
   }
 
@@ -159,6 +180,8 @@ public final class NearestJoin extends LogicalNode {
 
   @Override
   public AttributeSet producedAttributes() {
-    return score.references();
+    return score
+        .references()
+        .$plus$plus(AttributeSet.apply(Scala.<Expression>seq(Scala.list(rank))));
   }
 }
