@@ -56,6 +56,7 @@ class ArchitectureTest {
           "parquet.scan",
           "parquet.write",
           "exec",
+          "shuffle",
           "training",
           "join",
           "clustering",

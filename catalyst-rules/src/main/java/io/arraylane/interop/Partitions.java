@@ -1,6 +1,7 @@
 package io.arraylane.interop;
 
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -40,14 +41,35 @@ public final class Partitions {
         (partition, input) -> Iterators.flatten(input, ColumnarBatch::rowIterator));
   }
 
-  /** Whether a retried task gets the same rows, but perhaps in another order. */
+  /** Whether a retried task may get its rows in another order. */
   public static boolean isUnordered(RDD<?> rows) {
-    return rows.outputDeterministicLevel().equals(DeterministicLevel.UNORDERED());
+    return !rows.outputDeterministicLevel().equals(DeterministicLevel.DETERMINATE());
   }
 
-  /** Brings every item to the driver. */
+  /**
+   * Brings every item to the driver, in the order of the partitions. Items must be {@link
+   * Serializable}. They travel as bytes, so that Kryo need not know their classes.
+   */
   public static <T> List<T> collect(RDD<T> items) {
-    return items.toJavaRDD().collect();
+    Object parts = items.context().runJob(items, new ToBytes<T>(), ClassTag.apply(byte[].class));
+    List<T> all = new ArrayList<>();
+    for (byte[] part : (byte[][]) parts) {
+      all.addAll(Shared.<List<T>>fromBytes(part));
+    }
+    return all;
+  }
+
+  private static final class ToBytes<T>
+      extends scala.runtime.AbstractFunction1<scala.collection.Iterator<T>, byte[]>
+      implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public byte[] apply(scala.collection.Iterator<T> items) {
+      ArrayList<T> all = new ArrayList<>();
+      Scala.iterator(items).forEachRemaining(all::add);
+      return Shared.toBytes(all);
+    }
   }
 
   public static <T> RDD<T> coalesce(RDD<T> rows, int partitions) {
