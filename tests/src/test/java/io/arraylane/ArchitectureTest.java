@@ -22,6 +22,7 @@ class ArchitectureTest {
           "function.metric",
           "lambda",
           "search",
+          "index",
           "cluster");
   private static final List<String> CATALYST =
       List.of(

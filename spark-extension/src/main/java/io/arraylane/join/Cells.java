@@ -2,9 +2,9 @@ package io.arraylane.join;
 
 import io.arraylane.cluster.CentroidFinder;
 import io.arraylane.cluster.Probing;
-import io.arraylane.cluster.Space;
 import io.arraylane.cluster.SpatialOrder;
 import io.arraylane.function.metric.Bound;
+import io.arraylane.index.Space;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.training.Trainer;
 import io.arraylane.vector.FlatVector;

@@ -1,4 +1,4 @@
-package io.arraylane.cluster;
+package io.arraylane.index;
 
 import io.arraylane.eval.Operand;
 import io.arraylane.kernel.DoubleGeometry;

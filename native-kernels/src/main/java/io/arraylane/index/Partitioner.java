@@ -1,0 +1,151 @@
+package io.arraylane.index;
+
+import io.arraylane.kernel.Kernels;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/**
+ * Divides the points of a {@link Space} into cells of about equal size, each around a centroid.
+ *
+ * <p>With up to {@value #MAX_FLAT_CELLS} cells, a point belongs to its nearest centroid. With more,
+ * the cells form groups, which have centroids too, and a point takes the nearest cell of its few
+ * nearest groups. That costs about the root of the number of cells, and now and then misses the
+ * nearest cell of all. The cells of a group have consecutive numbers.
+ */
+public final class Partitioner implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  /** A sample with more points for each cell than this is not used whole. */
+  public static final int POINTS_PER_CELL = 64;
+
+  public static final int MAX_FLAT_CELLS = 512;
+
+  // Smaller groups would leave too much of the tile kernel's panels empty.
+  private static final int MIN_CELLS_PER_GROUP = 56;
+  private static final int POINTS_PER_GROUP = 256;
+  private static final int SEARCHED_GROUPS = 8;
+
+  /** The centroids of the groups, and those of each group's cells, ready for the tile kernel. */
+  record Layout(Kernels kernels, CentroidPanels groups, List<CentroidPanels> cells) {}
+
+  /** Compares points by their elements. */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Distinct(float[] point) {
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Distinct that && Arrays.equals(point, that.point);
+    }
+
+    @Override
+    public int hashCode() {
+      return Arrays.hashCode(point);
+    }
+  }
+
+  private final float[][] centroids;
+  private final float[][] groupCentroids;
+
+  // The first cell of each group, and then the number of cells.
+  private final int[] groupStarts;
+
+  // As large as the centroids, so the routers of one JVM share it.
+  private transient Layout layout;
+
+  private Partitioner(float[][] centroids, float[][] groupCentroids, int[] groupStarts) {
+    this.centroids = centroids;
+    this.groupCentroids = groupCentroids;
+    this.groupStarts = groupStarts;
+  }
+
+  /** Has one cell for each of these centroids, and always finds the nearest. */
+  public static Partitioner flat(float[][] centroids) {
+    return new Partitioner(
+        centroids, new float[][] {centroids[0]}, new int[] {0, centroids.length});
+  }
+
+  /**
+   * Trains on a sample of at least one point. The same arguments give the same cells. Copies of a
+   * point count once, as no cell can divide them, so there may be fewer cells than were asked for.
+   */
+  public static Partitioner train(List<float[]> points, int cells, long seed, Kernels kernels) {
+    if (points.isEmpty() || cells < 1) {
+      throw new IllegalArgumentException(
+          "Cannot make %d cells from %d points".formatted(cells, points.size()));
+    }
+    List<float[]> shuffled = new ArrayList<>(points);
+    Collections.shuffle(shuffled, new Random(seed));
+    List<float[]> sample =
+        shuffled.stream()
+            .map(Distinct::new)
+            .distinct()
+            .limit((long) POINTS_PER_CELL * cells)
+            .map(Distinct::point)
+            .toList();
+    int count = Math.min(cells, sample.size());
+    return count <= MAX_FLAT_CELLS
+        ? flat(BalancedKMeans.centroids(sample, count, kernels))
+        : inGroups(sample, count, kernels);
+  }
+
+  private static Partitioner inGroups(List<float[]> sample, int cells, Kernels kernels) {
+    int groupCount = (int) Math.min(Math.sqrt(cells), (double) cells / MIN_CELLS_PER_GROUP);
+    float[][] groups =
+        BalancedKMeans.centroids(
+            sample.subList(0, Math.min(sample.size(), POINTS_PER_GROUP * groupCount)),
+            groupCount,
+            kernels);
+    Buckets members = BalancedKMeans.assign(sample, groups, kernels);
+    List<float[]> centroids = new ArrayList<>();
+    List<float[]> usedGroups = new ArrayList<>();
+    IntStream.Builder starts = IntStream.builder().add(0);
+    for (int group = 0; group < groups.length; group++) {
+      // Each group gets cells in proportion to its points.
+      int share = (int) ((long) cells * members.end(group) / sample.size()) - centroids.size();
+      if (share > 0 && members.size(group) > 0) {
+        Collections.addAll(
+            centroids, BalancedKMeans.centroids(members.select(group, sample), share, kernels));
+        usedGroups.add(groups[group]);
+        starts.add(centroids.size());
+      }
+    }
+    return new Partitioner(
+        centroids.toArray(float[][]::new),
+        usedGroups.toArray(float[][]::new),
+        starts.build().toArray());
+  }
+
+  public int cells() {
+    return centroids.length;
+  }
+
+  /** A point of the space. The caller must not change it. */
+  public float[] centroid(int cell) {
+    return centroids[cell];
+  }
+
+  /** For one thread. */
+  public Router router(Kernels kernels) {
+    return new Router(centroids, groupCentroids, layout(kernels), SEARCHED_GROUPS, kernels);
+  }
+
+  private synchronized Layout layout(Kernels kernels) {
+    if (layout == null || layout.kernels() != kernels) {
+      layout =
+          new Layout(
+              kernels,
+              new CentroidPanels(groupCentroids, 0, groupCentroids.length, kernels),
+              IntStream.range(0, groupCentroids.length)
+                  .mapToObj(
+                      group ->
+                          new CentroidPanels(
+                              centroids, groupStarts[group], groupStarts[group + 1], kernels))
+                  .toList());
+    }
+    return layout;
+  }
+}
