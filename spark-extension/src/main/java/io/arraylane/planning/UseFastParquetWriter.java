@@ -25,6 +25,8 @@ final class UseFastParquetWriter {
         || plan.conf().maxConcurrentOutputFileWriters() > 0) {
       return plan;
     }
+    // A bad value must fail now, before an overwrite has deleted anything.
+    FastWriteFormat.asksForSizes(insert.options());
     LogicalPlan fast =
         Trees.<LogicalPlan, FileFormat>mapFields(
             insert, FileFormat.class, stock -> new FastWriteFormat());

@@ -1,5 +1,6 @@
 package io.arraylane.parquet.write;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.stored.StoredSizes;
 import java.util.Arrays;
@@ -37,7 +38,7 @@ import org.apache.spark.sql.util.ArrowUtils;
 final class ArrowFooter {
   private final StructType schema;
   private final boolean hasInt96;
-  // For each column, the size that its keys claim and no row has yet belied; else 0.
+  // For each column, the size that its keys claim and no row has yet belied, or ANY_SIZE.
   private final int[] sizes;
 
   ArrowFooter(StructType schema, Configuration conf, boolean showsSizes) {
@@ -47,13 +48,13 @@ final class ArrowFooter {
         showsSizes
             && !conf.getBoolean(SQLConf.PARQUET_WRITE_LEGACY_FORMAT().key(), false)
             && !schema.existsRecursively(type -> arrowType(type) == null);
-    sizes = Arrays.stream(schema.fields()).mapToInt(field -> isKnown ? sizeOf(field) : 0).toArray();
+    sizes = Arrays.stream(schema.fields()).mapToInt(field -> isKnown ? sizeOf(field) : ANY_SIZE).toArray();
   }
 
   static int sizeOf(StructField field) {
     return FastWriteFormat.isServed(field.dataType())
         ? FixedArrayType.sizeOf(StoredSizes.hinted(field))
-        : 0;
+        : ANY_SIZE;
   }
 
   /**
@@ -61,12 +62,12 @@ final class ArrowFooter {
    */
   void note(int column, ArrayData list) {
     if (list == null || list.numElements() != sizes[column]) {
-      sizes[column] = 0;
+      sizes[column] = ANY_SIZE;
     }
   }
 
   Optional<String> entry() {
-    if (Arrays.stream(sizes).allMatch(size -> size == 0)) {
+    if (Arrays.stream(sizes).allMatch(size -> size == ANY_SIZE)) {
       return Optional.empty();
     }
     List<Field> fields =
@@ -86,9 +87,9 @@ final class ArrowFooter {
         field.name(),
         new FieldType(
             field.nullable(),
-            size > 0 ? new ArrowType.FixedSizeList(size) : arrowType(field.dataType()),
+            size != ANY_SIZE ? new ArrowType.FixedSizeList(size) : arrowType(field.dataType()),
             null),
-        children.stream().map(child -> field(child, 0)).toList());
+        children.stream().map(child -> field(child, ANY_SIZE)).toList());
   }
 
   /** Null for a type that the readers might take otherwise. */

@@ -1,5 +1,11 @@
 package io.arraylane.parquet.write;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+import java.util.Optional;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import scala.jdk.javaapi.CollectionConverters;
+import io.arraylane.type.Sizes;
+import io.arraylane.type.FixedArrayType;
 import io.arraylane.interop.Errors;
 import io.arraylane.type.Nesting;
 import io.arraylane.type.Primitives;
@@ -33,6 +39,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class FastWriteFormat extends ParquetFileFormat {
   private static final long serialVersionUID = 1L;
+  private static final String SIZES_OPTION = "arraylane.fixedSizeLists";
   private static final Logger LOG = LoggerFactory.getLogger(FastWriteFormat.class);
   // The options that our writer follows, or that do not concern it. Spark's follows any other.
   private static final Pattern KNOWN_OPTION =
@@ -71,21 +78,34 @@ public final class FastWriteFormat extends ParquetFileFormat {
       LOG.info("Spark writes the lists, because of the options {}", unknown);
       return stock;
     }
-    return new Writers(
-        stock,
-        Arrays.stream(schema.fields()).anyMatch(field -> ArrowFooter.sizeOf(field) > 0)
-            && mayShowSizes(job));
+    return new Writers(stock, asksForSizes(options).orElseGet(() -> folderHasSizes(job, schema)));
+  }
+
+  /** The value of the option {@link #SIZES_OPTION}, if the write has it. */
+  public static Optional<Boolean> asksForSizes(scala.collection.immutable.Map<String, String> options) {
+    String value = new CaseInsensitiveStringMap(CollectionConverters.asJava(options)).get(SIZES_OPTION);
+    if (value != null && !value.matches("(?i)true|false")) {
+      throw new IllegalArgumentException("The option %s is '%s', but must be true or false".formatted(SIZES_OPTION, value));
+    }
+    return Optional.ofNullable(value).map(Boolean::valueOf);
   }
 
   /**
-   * Polars refuses a folder in which only some files have fixed-size lists, so we follow those
-   * there.
+   * Whether a file that is already there has these very sizes as Arrow's fixed-size lists. Polars
+   * refuses a folder in which only some files have them. So a new folder gets none, as any later
+   * append could spoil it, and an append to a folder that has them keeps them.
    */
-  private static boolean mayShowSizes(Job job) {
+  private static boolean folderHasSizes(Job job, StructType schema) {
+    List<Integer> sizes = Arrays.stream(schema.fields()).map(ArrowFooter::sizeOf).toList();
+    if (sizes.stream().allMatch(size -> size == ANY_SIZE)) {
+      return false;
+    }
     try {
       return Footers.ofAnyFile(FileOutputFormat.getOutputPath(job), job.getConfiguration())
-          .map(file -> file.getKeyValueMetaData().containsKey(ArrowSizes.FOOTER_KEY))
-          .orElse(true);
+          .map(file -> file.getKeyValueMetaData().get(ArrowSizes.FOOTER_KEY))
+          .map(entry -> ArrowSizes.restore((StructType) Sizes.erase(schema), entry))
+          .filter(stored -> Nesting.parts(stored).stream().map(FixedArrayType::sizeOf).toList().equals(sizes))
+          .isPresent();
     } catch (IOException | RuntimeException notParquet) {
       return false;
     }

@@ -8,8 +8,8 @@ import org.apache.parquet.bytes.BytesUtils;
 
 /** Writes levels in Parquet's hybrid of repeated and bit-packed runs, a run at a time. */
 final class LevelWriter {
-  // A shorter run takes no more room as packed bits.
-  private static final int LONG_RUN = 24;
+  // A run of fewer bits takes no more room if it is packed.
+  private static final int LONG_RUN_BITS = 24;
 
   private final int width;
   private final ByteArrayOutputStream out = new ByteArrayOutputStream();
@@ -46,7 +46,7 @@ final class LevelWriter {
   }
 
   private void endRun() {
-    for (; repeats > 0 && (repeats < LONG_RUN || grouped > 0); repeats--) {
+    for (; repeats > 0 && (repeats < LONG_RUN_BITS / width || grouped > 0); repeats--) {
       pack();
     }
     if (repeats > 0) {

@@ -1,5 +1,6 @@
 package io.arraylane.parquet.write;
 
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import io.arraylane.function.value.ElementReader;
 import io.arraylane.interop.Errors;
 import io.arraylane.type.Primitives;
@@ -22,29 +23,28 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 
 /**
- * Writes one list column of one row group. Levels go a run at a time, and floating values in bulk.
+ * Writes one list column of one row group. Its levels go a run at a time.
  */
 final class ListWriter implements AutoCloseable {
   // Parquet copies a page five times on its way, which is quick while it stays in the cache.
-  private static final int FLOATING_PAGE_BYTES = 128 << 10;
+  private static final int SMALL_PAGE_BYTES = 128 << 10;
 
   private final ColumnDescriptor column;
   private final ParquetProperties properties;
   private final PageWriter pages;
   private final ElementReader reader;
   private final int emptyLevel;
-  private final int pageBytes;
+  private final boolean allowsSmallPages;
   private final LevelWriter repetitions = new LevelWriter(1);
   private final LevelWriter definitions;
-  // Null for floating values, which neither a dictionary nor statistics would repay.
-  private final ValuesWriter integers;
-  private ByteBuffer floating = ByteBuffer.allocate(0);
+  private final ValueEncoder values;
+  private boolean wantsSmallPage;
   private int entries;
   private int rows;
   private long plainBytes;
 
   ListWriter(
-      StructField field, ColumnDescriptor column, ParquetProperties properties, PageWriter pages) {
+      StructField field, ColumnDescriptor column, ParquetProperties properties, CompressionCodecName codec, PageWriter pages) {
     this.column = column;
     this.properties = properties;
     this.pages = pages;
@@ -52,14 +52,9 @@ final class ListWriter implements AutoCloseable {
     reader = new ElementReader(element);
     emptyLevel = field.nullable() ? 1 : 0;
     definitions = new LevelWriter(column.getMaxDefinitionLevel());
-    integers =
-        Primitives.of(element).orElseThrow().isFloating()
-            ? null
-            : properties.newValuesWriter(column);
-    pageBytes =
-        Math.min(
-            properties.getPageSizeThreshold(),
-            integers == null ? FLOATING_PAGE_BYTES : Integer.MAX_VALUE);
+    values = new ValueEncoder(Primitives.of(element).orElseThrow(), properties.newValuesWriter(column));
+    // Snappy looks for repeats within 64 KB. Other codecs find more of them in a larger page.
+    allowsSmallPages = codec == CompressionCodecName.SNAPPY || codec == CompressionCodecName.UNCOMPRESSED;
   }
 
   /** {@code list} is null for NULL. */
@@ -73,10 +68,25 @@ final class ListWriter implements AutoCloseable {
       addElements(reader.read(list));
     }
     entries += Math.max(1, size);
-    // An entry counts even if it has no value, so that a page's entries are bounded too.
-    if (++rows >= properties.getPageRowCountLimit() || Math.max(plainBytes, entries) >= pageBytes) {
+    rows++;
+    if (isPageFull()) {
       endPage();
     }
+  }
+
+  private boolean isPageFull() {
+    // An entry counts even if it has no value, so that a page's entries are bounded too.
+    long bytes = Math.max(plainBytes, entries);
+    // As parquet-java does, end a page within a tenth of the limit.
+    long limit = properties.getPageSizeThreshold() * 9L / 10;
+    if (wantsSmallPage) {
+      limit = Math.min(limit, SMALL_PAGE_BYTES);
+    } else if (rows < properties.getMinRowCountForPageSizeCheck()) {
+      // Spark's pages have at least this many rows, and the first page decides on a dictionary.
+      // Four times the limit is enough for any dictionary that fits to pay for itself.
+      limit *= 4;
+    }
+    return bytes >= limit || rows >= properties.getPageRowCountLimit();
   }
 
   /** The level of a NULL where one that is present has {@code present}. */
@@ -97,56 +107,29 @@ final class ListWriter implements AutoCloseable {
         to++;
       }
       definitions.add(valueLevel, to - from);
-      addValues(elements.slice(from, to - from));
+      values.add(elements.slice(from, to - from));
+      plainBytes += (long) (to - from) * Math.max(Integer.BYTES, elements.type().bytes());
       if (to < elements.rows()) {
         definitions.add(levelOfNull(valueLevel, emptyLevel + 1), 1);
       }
     }
   }
 
-  private void addValues(FlatVector values) {
-    int bytes = Math.multiplyExact(values.rows(), Math.max(Integer.BYTES, values.type().bytes()));
-    plainBytes += bytes;
-    if (integers != null) {
-      for (int i = 0; i < values.rows(); i++) {
-        if (values.type() == Primitive.LONG) {
-          integers.writeLong(values.longAt(i));
-        } else {
-          integers.writeInteger((int) values.longAt(i));
-        }
-      }
-      return;
-    }
-    if (floating.remaining() < bytes) {
-      int capacity = Math.max(2 * floating.capacity(), Math.addExact(floating.position(), bytes));
-      floating = ByteBuffer.allocate(capacity).order(ByteOrder.LITTLE_ENDIAN).put(floating.flip());
-    }
-    if (values.values() instanceof float[] floats) {
-      floating.asFloatBuffer().put(floats, values.offset(), values.rows());
-    } else {
-      floating.asDoubleBuffer().put((double[]) values.values(), values.offset(), values.rows());
-    }
-    floating.position(floating.position() + bytes);
-  }
-
   private void endPage() throws IOException {
-    BytesInput values =
-        integers == null
-            ? BytesInput.from(floating.array(), 0, floating.position())
-            : integers.getBytes();
+    ValueEncoder.Page page = values.endPage();
+    long storedBefore = pages.getMemSize();
     pages.writePage(
-        BytesInput.concat(repetitions.take(), definitions.take(), values),
+        BytesInput.concat(repetitions.take(), definitions.take(), page.bytes()),
         entries,
         rows,
         // Unknown. Without a least and a greatest value, a count would mark the page as all NULL.
         Statistics.getBuilderForReading(column.getPrimitiveType()).build(),
         Encoding.RLE,
         Encoding.RLE,
-        integers == null ? Encoding.PLAIN : integers.getEncoding());
-    if (integers != null) {
-      integers.reset();
-    }
-    floating.clear();
+        page.encoding());
+    boolean compressedLittle = pages.getMemSize() - storedBefore > plainBytes * 3 / 4;
+    wantsSmallPage = allowsSmallPages && values.isInBulk() && compressedLittle;
+    values.startPage();
     entries = 0;
     rows = 0;
     plainBytes = 0;
@@ -161,7 +144,7 @@ final class ListWriter implements AutoCloseable {
     if (rows > 0) {
       endPage();
     }
-    DictionaryPage dictionary = integers == null ? null : integers.toDictPageAndClose();
+    DictionaryPage dictionary = values.dictionary();
     if (dictionary != null) {
       pages.writeDictionaryPage(dictionary);
     }
@@ -169,8 +152,6 @@ final class ListWriter implements AutoCloseable {
 
   @Override
   public void close() {
-    if (integers != null) {
-      integers.close();
-    }
+    values.close();
   }
 }
