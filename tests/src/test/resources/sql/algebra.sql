@@ -10,7 +10,7 @@ SELECT a + b, a - b, a * b, a / b, -a, 1 - a, a * w FROM t ORDER BY id;
 SELECT 0.5 * a + 0.25 * b - array(1, 1) / 2, (a + b) * d + a, a + NULL FROM t WHERE id = 1;
 --> [2.5, 5.5] | [6.5, 13.0] | NULL
 SELECT typeof(0.7 * a), typeof(a / 3), typeof(a + n), typeof(a + array(0.1, 0.2)), typeof(a * d), typeof(n + n), typeof(a::FLOAT[2] - b) FROM t WHERE id = 1;
---> array<float> | array<float> | array<float> | array<float> | array<double> | array<double> | float[2]
+--> array<float> | array<float> | array<float> | array<float> | array<double> | array<bigint> | float[2]
 -- A constant beyond the range of FLOAT does not spoil an answer within it.
 SELECT a * 1e30F * 1e-50, a * 1e-30F / 1e-50 FROM t WHERE id = 1;
 --> [1.00000005E-20, 2.0000001E-20] | [1.0E20, 2.0E20]
@@ -31,11 +31,26 @@ SELECT b / w + 1 FROM t;
 --! operator /: division by zero
 SELECT try_divide(b, w) FROM t WHERE id = 2;
 --> NULL
+-- Integers stay exact, and overflow as Spark's do.
+CREATE TEMP VIEW whole AS SELECT * FROM VALUES
+  (array(9007199254740993, -3, NULL), array(127Y, 2Y, 1Y), array(-9223372036854775808)) t(big, small, least);
+SELECT big + small, big - 2, 3 * big, -big, small * small * 2 - 1, small / 2, (big - 9007199254740992) * 0.5 FROM whole;
+--> [9007199254741120, -1, NULL] | [9007199254740991, -5, NULL] | [27021597764222979, -9, NULL] | [-9007199254740993, 3, NULL] | [32257, 7, 1] | [63.5, 1.0, 0.5] | [0.5, -4.503599627370498E15, NULL]
+SELECT big * 1024 + 1 FROM whole;
+--! operator *: BIGINT overflow
+SELECT least - 1 FROM whole;
+--! operator -: BIGINT overflow
+SELECT -least FROM whole;
+--! operator -: BIGINT overflow
+SELECT try_add(least, -1), try_multiply(small, 2), typeof(small::TINYINT[3] + 1) FROM whole;
+--> NULL | [254, 4, 2] | bigint[3]
 SELECT array('a') + 1;
 --! DATATYPE_MISMATCH
 SET spark.sql.ansi.enabled = false;
 SELECT b / w + 1 FROM t WHERE id = 2;
 --> [NULL, NULL]
+SELECT big + big * 1023 + 1, -least FROM whole;
+--> [-9223372036854774783, -3071, NULL] | [-9223372036854775808]
 SET spark.sql.ansi.enabled = true;
 
 SELECT list_sum(a), list_avg(a), list_argmin(a), list_argmax(a), list_sum(n), list_sum(slice(b, 3, 1)), list_argmax(slice(b, 3, 1)) FROM t ORDER BY id;

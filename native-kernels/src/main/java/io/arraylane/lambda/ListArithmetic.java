@@ -1,5 +1,6 @@
 package io.arraylane.lambda;
 
+import io.arraylane.function.scalar.IntegerArithmetic;
 import static io.arraylane.vector.SequenceVector.ANY_SIZE;
 
 import io.arraylane.eval.BatchFunction;
@@ -35,15 +36,15 @@ public final class ListArithmetic extends BatchFunction {
   private static final long serialVersionUID = 1L;
 
   /** The argument of that position if there is no operator; otherwise the operator of its parts. */
-  public record Term(Operator operator, List<Term> parts, int argument, boolean failsOnZero)
+  public record Term(Operator operator, List<Term> parts, int argument, boolean isAnsi)
       implements Serializable {
     public static Term ofArgument(int position) {
       return new Term(null, List.of(), position, false);
     }
 
-    /** A zero divisor gives NULL, unless it fails. */
-    public static Term of(Operator operator, List<Term> parts, boolean failsOnZero) {
-      return new Term(operator, parts, -1, failsOnZero);
+    /** With {@code isAnsi} a zero divisor or an integer overflow fails; else NULL, or it wraps. */
+    public static Term of(Operator operator, List<Term> parts, boolean isAnsi) {
+      return new Term(operator, parts, -1, isAnsi);
     }
   }
 
@@ -89,10 +90,17 @@ public final class ListArithmetic extends BatchFunction {
           precision);
     }
     return new LambdaBody.Call(
-        term.operator() == Operator.DIVIDE
-            ? new Division(false, precision, term.failsOnZero(), kernels)
-            : new FloatingArithmetic(term.operator(), precision, kernels),
+        arithmetic(term, precision, kernels),
         term.parts().stream().map(part -> body(part, precision, kernels)).toList());
+  }
+
+  private static BatchFunction arithmetic(Term term, Primitive precision, Kernels kernels) {
+    if (term.operator() == Operator.DIVIDE) {
+      return new Division(false, precision, term.isAnsi(), kernels);
+    }
+    return precision.isFloating()
+        ? new FloatingArithmetic(term.operator(), precision, kernels)
+        : new IntegerArithmetic(term.operator(), precision, term.isAnsi() ? Validity.FAILED : Validity.VALID);
   }
 
   private static LambdaBody cast(LambdaBody value, Primitive type) {

@@ -1,5 +1,7 @@
 package io.arraylane.function.array;
 
+import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.catalyst.expressions.BinaryArithmetic;
 import static io.arraylane.vector.SequenceVector.ANY_SIZE;
 
 import io.arraylane.eval.BatchFunction;
@@ -37,11 +39,13 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * {@code array(1, 2) * 10} is [10.0, 20.0]: arithmetic on each element, with a list or a number.
+ * {@code array(1, 2) * 10} is [10, 20]: arithmetic on each element, with a list or a number.
  *
+ * @param precision the type of the result's elements
+ * @param isAnsi whether a zero divisor and an integer overflow are errors
  * @param size that every list must have, or {@code ANY_SIZE}
  */
-public record ListOperator(Operator operator, Primitive precision, int size, boolean failsOnZero)
+public record ListOperator(Operator operator, Primitive precision, int size, boolean isAnsi)
     implements KernelFunction {
   private static final Map<Class<?>, Operator> OPERATORS =
       Map.of(
@@ -66,10 +70,17 @@ public record ListOperator(Operator operator, Primitive precision, int size, boo
 
   /** For a node that this {@link #replaces}. */
   public static Call of(Expression node) {
-    Primitive precision = Numbers.precision(node.children().head(), node.children().last());
-    boolean isAnsi = node instanceof Divide divide && divide.evalMode().equals(EvalMode.ANSI());
-    ListOperator function =
-        new ListOperator(OPERATORS.get(node.getClass()), precision, ANY_SIZE, isAnsi);
+    Operator operator = OPERATORS.get(node.getClass());
+    boolean isExact =
+        operator != Operator.DIVIDE
+            && node.children().forall(each -> Numbers.leaf(each.dataType()) instanceof IntegralType);
+    Primitive precision =
+        isExact ? Primitive.LONG : Numbers.precision(node.children().head(), node.children().last());
+    boolean isAnsi =
+        node instanceof UnaryMinus minus
+            ? minus.failOnError()
+            : ((BinaryArithmetic) node).evalMode().equals(EvalMode.ANSI());
+    ListOperator function = new ListOperator(operator, precision, ANY_SIZE, isAnsi);
     List<Expression> operands =
         Trees.children(node).stream().map(each -> Numbers.held(each, depth(each))).toList();
     return Call.of("operator " + function.symbol(), function, operands).rebind();
@@ -91,7 +102,7 @@ public record ListOperator(Operator operator, Primitive precision, int size, boo
   @Override
   public ArraylaneFunction rebind(Call call) {
     return new ListOperator(
-        operator, precision, Numbers.commonSize(call.prettyName(), call.childList()), failsOnZero);
+        operator, precision, Numbers.commonSize(call.prettyName(), call.childList()), isAnsi);
   }
 
   @Override
@@ -126,7 +137,7 @@ public record ListOperator(Operator operator, Primitive precision, int size, boo
   public BatchFunction kernel(Call call, Kernels kernels) {
     List<Term> parts =
         IntStream.range(0, call.children().size()).mapToObj(Term::ofArgument).toList();
-    return kernel(Term.of(operator, parts, failsOnZero), call.childList(), kernels);
+    return kernel(Term.of(operator, parts, isAnsi), call.childList(), kernels);
   }
 
   @Override
@@ -147,7 +158,7 @@ public record ListOperator(Operator operator, Primitive precision, int size, boo
         operands.add(operand);
       }
     }
-    return Term.of(operator, parts, failsOnZero);
+    return Term.of(operator, parts, isAnsi);
   }
 
   private BatchFunction kernel(Term term, List<Expression> operands, Kernels kernels) {
@@ -167,9 +178,12 @@ public record ListOperator(Operator operator, Primitive precision, int size, boo
     if (sizes.length > 1) {
       return SizeErrors.differ(sizes[0], sizes[1]);
     }
-    return size != ANY_SIZE && size != sizes[0]
-        ? SizeErrors.isNotAsDeclared(size, sizes[0])
-        : "division by zero. Divide by nullif(x, 0), or use try_divide, to get NULL instead";
+    if (size != ANY_SIZE && size != sizes[0]) {
+      return SizeErrors.isNotAsDeclared(size, sizes[0]);
+    }
+    return operator == Operator.DIVIDE
+        ? "division by zero. Divide by nullif(x, 0), or use try_divide, to get NULL instead"
+        : "BIGINT overflow. Cast an operand to DOUBLE, or use try_add, try_subtract or try_multiply to get NULL instead";
   }
 
   @Override
