@@ -126,6 +126,31 @@ def test_a_long_constant_prints_short(spark):
     assert len(plan(scored)) < 1500
 
 
+@pytest.mark.parametrize("make", [np.float32, np.float16, np.int64, lambda m: m.tolist()])
+def test_a_large_matrix_keeps_its_bits(spark, make):
+    matrix = make(100 * np.random.default_rng(1).standard_normal((70, 90)).T)
+    rows = spark.range(1).select(A.lit(matrix), A.lit(matrix[::-1]))
+    assert np.array_equal(rows.first()[0], matrix)
+    assert len(set(rows.columns)) == 2 and max(map(len, rows.columns)) < 200
+    element = "float" if make in (np.float32, np.float16) else "double"
+    assert rows.select(F.typeof(A.lit(matrix))).first()[0] == f"{element}[70][90]"
+
+
+@pytest.mark.parametrize(
+    ("matrix", "words"),
+    [
+        (np.broadcast_to(np.float32(1), (4097, 4096)), "at most 64 MiB"),
+        (np.broadcast_to(1.0, (4096, 4096)), "float32 it takes half"),
+        (np.zeros(100_001), "at most 100,000"),
+        ([[1.0, None]] * 3000, "cannot hold None"),
+        ([[1.0, 2.0]] * 3000 + [[1.0]], r"the sizes \[1, 2\]"),
+    ],
+)
+def test_a_constant_beyond_the_limits_is_refused(matrix, words):
+    with pytest.raises(ValueError, match=words):
+        A.lit(matrix)
+
+
 def test_pysparks_types_and_numpy_vectors_are_arguments(df):
     sized = df.select(A.to_fixed_array(np.ones(2), 2, FloatType()).alias("v"))
     assert sized.selectExpr("typeof(v)").first()[0] == "float[2]"

@@ -15,7 +15,7 @@ import pyspark
 import pytest
 from arraylane import functions as A
 from conftest import ROOT
-from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
 ROWS = 3000
@@ -87,6 +87,10 @@ def test_null_distances_sort_last_unless_asked(spark: SparkSession) -> None:
     scored = rows.withColumn("d", A.array_distance("v", [0]))
     keys = ["d", F.asc("d"), scored.d.asc(), F.asc_nulls_first("d"), scored.d.asc_nulls_first()]
     assert [scored.sort(key).first().id for key in keys] == [2, 2, 2, 1, 1]
+    distance, flipped = A.array_distance("v", [0]), 1 - A.array_inner_product("v", [1]) / 2
+    keys = [distance, flipped.asc(), distance.asc_nulls_first(), F.asc_nulls_first(flipped)]
+    places = [F.row_number().over(Window.orderBy(key)) for key in [*keys, F.coalesce("d")]]
+    assert list(scored.select("id", *places).sort("id").first()) == [1, 2, 2, 1, 1, 1]
 
 
 def new_jvm_session(spark: SparkSession, with_extension: bool) -> Any:

@@ -60,6 +60,17 @@ except Exception as error:
     assert "expected size 3, but found size 2" in output
 
 
+def test_the_largest_constant_fits_in_the_default_heap(python):
+    output = python("""
+import numpy as np
+spark = arraylane.configure(builder.master("local[2]").config("spark.driver.memory", "1g"))
+rows = spark.getOrCreate().range(0, 4, 1, 2).selectExpr("array_repeat(float(id), 4096) AS v")
+matrix = np.eye(4096, dtype=np.float32) * np.arange(4096, dtype=np.float32)
+print([row[0][-1] for row in rows.select(A.array_matmul(A.lit(matrix), "v")).collect()])
+""")
+    assert "[0.0, 4095.0, 8190.0, 12285.0]" in output
+
+
 def test_a_session_without_the_jar_is_told_what_to_add(python):
     output = python("""
 spark = builder.getOrCreate()
@@ -99,6 +110,10 @@ joined.explain()
 scored = df.selectExpr("id", "array_distance(if(id = 7, NULL, v), array(1, 0)) AS d")
 stated = spark.sql("SELECT id FROM {t} ORDER BY d NULLS FIRST", t=scored)
 print("first:", scored.sort("d").first().id, stated.first().id)
+gappy = df.selectExpr("id", "if(id = 7, NULL, v) AS v")
+distance = 2 * A.array_distance("v", [1, 0])
+print("keys:", [gappy.sort(key).first().id for key in (distance.asc(), distance.asc_nulls_first())])
+print("matrix:", df.select(A.list_sum(A.array_matmul(np.ones((3000, 2)), [1, 2]))).first()[0])
 query = np.array([df.where("id = 50").first().v], dtype=np.float32)
 ranked = arraylane.nearest_join(query, df, 3, "cosine", vector="v", rank="n")
 others = arraylane.nearest_join(df, df, 2, "l2", vector="v", where="id <> id_right", rank="n")
@@ -116,7 +131,7 @@ print("fold:", first.select(A.list_reduce("v", lambda total, x: total * x, 2)).f
         )
     assert output.startswith("3.0\ndouble[2]\n[49, 50, 51] [True, True]\n")
     assert "ArraylaneNearestJoin" in output
-    assert "first: 0 7" in output
+    assert "first: 0 7\nkeys: [0, 7]\nmatrix: 9000.0" in output
     assert "ranks: [50, 49, 51] [49, 51]" in output
     assert "staying: [99] 99" in output
     assert "algebra: [3.0, 3.0] True\nfold: 18.0" in output

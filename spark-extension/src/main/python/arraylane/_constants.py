@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
 from typing import Any
@@ -13,6 +14,10 @@ from arraylane._arguments import wrong_type
 from arraylane._session import require_functions
 
 _NAMES = {1: "A vector has one dimension", 2: "A matrix has two dimensions"}
+_MAX_SIZE = 100_000
+_MAX_BYTES = 64 << 20
+# Up to here a matrix travels as text, which plans can show. Beyond, text is too slow and too large.
+_MOST_AS_TEXT = 4096
 
 
 def constant(value: Any, dimensions: int | None = None) -> Column:
@@ -22,20 +27,63 @@ def constant(value: Any, dimensions: int | None = None) -> Column:
     if found != (dimensions or min(found, 2)):
         shape = getattr(value, "shape", f"of {found}")
         raise ValueError(f"{_NAMES[dimensions or 2]}, but this one has the shape {shape}")
+    if not items:
+        raise ValueError("A vector has at least one element, but this one is empty")
     is_float = str(getattr(value, "dtype", "")) in ("float32", "float16")
     element = "float" if is_float else "double"
-    numbers: list[Any] = [_numbers(row) for row in items] if found == 2 else _numbers(items)
-    if found == 2:
-        widths = sorted({len(row) for row in numbers})
-        if len(widths) != 1:
-            raise ValueError(f"A matrix has rows of one size, but this one has the sizes {widths}")
-        element += f"[{widths[0]}]"
-    if not numbers:
-        raise ValueError("A vector has at least one element, but this one is empty")
+    width = len(_items(items[0])) if found == 2 else 1
+    _require_within_limits(len(items), width, is_float)
+    if found == 1:
+        return _from_text(_numbers(items), element)
+    if len(items) * width > _MOST_AS_TEXT:
+        return _from_bytes(items, width, is_float)
+    return _from_text([_numbers(_row(row, width)) for row in items], f"{element}[{width}]")
+
+
+def _require_within_limits(height: int, width: int, is_float: bool) -> None:
+    if max(height, width) > _MAX_SIZE:
+        raise ValueError(
+            f"A constant's size is at most {_MAX_SIZE:,}, but this one's is {max(height, width):,}"
+        )
+    size = height * width * (4 if is_float else 8)
+    if size > _MAX_BYTES:
+        raise ValueError(
+            f"A constant takes at most {_MAX_BYTES >> 20} MiB, but this one of {height:,} x "
+            f"{width:,} takes {size / 2**20:.1f} MiB. "
+            + ("Put its rows in a DataFrame" if is_float else "As numpy's float32 it takes half")
+        )
+
+
+def _from_text(numbers: list[Any], element: str) -> Column:
     require_functions()
     # PySpark would send an expression for each element. Python's text of a float is exact.
     arguments = (str(numbers), len(numbers), element)
     return F.call_function("to_fixed_array", *map(F.lit, arguments))
+
+
+def _from_bytes(rows: list[Any], width: int, is_float: bool) -> Column:
+    dtype, layout = ("float32", f"<{width}f") if is_float else ("float64", f"<{width}d")
+    packed = bytearray()
+    for row in rows:
+        values = _row(row.tolist() if hasattr(row, "tolist") else row, width)
+        try:
+            packed += struct.pack(layout, *values)
+        except struct.error:
+            if None not in _numbers(values):
+                raise
+            message = f"A matrix of over {_MOST_AS_TEXT:,} numbers cannot hold None"
+            raise ValueError(message) from None
+    require_functions()
+    matrix = F.call_function("array_from_bytes", *map(F.lit, (packed, dtype, width)))
+    return F.call_function("to_fixed_array", matrix, F.lit(len(rows)))
+
+
+def _row(row: Any, width: int) -> list[Any]:
+    items = _items(row)
+    if len(items) != width:
+        sizes = sorted([width, len(items)])
+        raise ValueError(f"A matrix has rows of one size, but this one has the sizes {sizes}")
+    return items
 
 
 def _is_sequence(value: Any) -> bool:

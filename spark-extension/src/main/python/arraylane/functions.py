@@ -18,6 +18,7 @@ from pyspark.sql.utils import is_remote
 
 from arraylane._arguments import integer, number, recall_arguments, wrong_type
 from arraylane._constants import constant
+from arraylane._scores import as_score
 from arraylane._session import require_functions
 
 ColumnOrName = Union[Column, str]  # noqa: UP007 (evaluated on Python 3.9)
@@ -151,22 +152,22 @@ def list_argmax(col: Vector) -> Column:
 
 def array_inner_product(a: Vector, b: Vector) -> Column:
     """The sum of the products of the elements."""
-    return _call("array_inner_product", a, b)
+    return as_score(_call("array_inner_product", a, b))
 
 
 def array_dot_product(a: Vector, b: Vector) -> Column:
     """The same as :func:`array_inner_product`."""
-    return _call("array_dot_product", a, b)
+    return as_score(_call("array_dot_product", a, b))
 
 
 def array_negative_inner_product(a: Vector, b: Vector) -> Column:
     """The inner product, negated so that the nearest vector sorts first."""
-    return _call("array_negative_inner_product", a, b)
+    return as_score(_call("array_negative_inner_product", a, b))
 
 
 def array_negative_dot_product(a: Vector, b: Vector) -> Column:
     """The same as :func:`array_negative_inner_product`."""
-    return _call("array_negative_dot_product", a, b)
+    return as_score(_call("array_negative_dot_product", a, b))
 
 
 def array_distance(a: Vector, b: Vector) -> Column:
@@ -174,22 +175,22 @@ def array_distance(a: Vector, b: Vector) -> Column:
 
     >>> df.orderBy(array_distance("v", [0.5, 1.5])).limit(10)
     """
-    return _call("array_distance", a, b)
+    return as_score(_call("array_distance", a, b))
 
 
 def array_l1_distance(a: Vector, b: Vector) -> Column:
     """The sum of the absolute differences."""
-    return _call("array_l1_distance", a, b)
+    return as_score(_call("array_l1_distance", a, b))
 
 
 def array_cosine_similarity(a: Vector, b: Vector) -> Column:
     """The cosine of the angle, or NULL if either vector is zero."""
-    return _call("array_cosine_similarity", a, b)
+    return as_score(_call("array_cosine_similarity", a, b))
 
 
 def array_cosine_distance(a: Vector, b: Vector) -> Column:
     """1 minus :func:`array_cosine_similarity`."""
-    return _call("array_cosine_distance", a, b)
+    return as_score(_call("array_cosine_distance", a, b))
 
 
 def array_cross_product(a: Vector, b: Vector) -> Column:
@@ -217,17 +218,17 @@ def array_matmul(matrix: Vector, col: Vector) -> Column:
 
 def array_maxsim(a: Vector, b: Vector) -> Column:
     """The sum, over the vectors of a, of the greatest inner product with one of b."""
-    return _function("array_maxsim", _vector(a, dimensions=2), _vector(b, dimensions=2))
+    return as_score(_function("array_maxsim", _vector(a, dimensions=2), _vector(b, dimensions=2)))
 
 
 def array_hamming_distance(a: Vector, b: Vector) -> Column:
     """How many bits differ between two BINARY values, or two lists of bytes."""
-    return _function("array_hamming_distance", _bits(a), _bits(b))
+    return as_score(_function("array_hamming_distance", _bits(a), _bits(b)))
 
 
 def array_jaccard_distance(a: Vector, b: Vector) -> Column:
     """The share that differ, of the bits that are set in either."""
-    return _function("array_jaccard_distance", _bits(a), _bits(b))
+    return as_score(_function("array_jaccard_distance", _bits(a), _bits(b)))
 
 
 def array_to_bits(col: Vector) -> Column:
@@ -240,44 +241,48 @@ def array_to_bytes(col: Vector, dtype: Any) -> Column:
     return _function("array_to_bytes", _vector(col), _packing(dtype))
 
 
-def array_from_bytes(col: ColumnOrName | bytes, dtype: Any) -> Column:
-    """The numbers that little-endian BINARY holds, in a type such as ``"float16"``."""
-    return _function("array_from_bytes", _bits(col), _packing(dtype))
+def array_from_bytes(col: ColumnOrName | bytes, dtype: Any, width: int | None = None) -> Column:
+    """The numbers that little-endian BINARY holds, in a type such as ``"float16"``.
+
+    With a ``width``, they are the rows of a matrix.
+    """
+    widths = [] if width is None else [_integer("width", width)]
+    return _function("array_from_bytes", _bits(col), _packing(dtype), *widths)
 
 
 def list_distance(a: Vector, b: Vector) -> Column:
     """The same as :func:`array_distance`."""
-    return _call("list_distance", a, b)
+    return as_score(_call("list_distance", a, b))
 
 
 def list_inner_product(a: Vector, b: Vector) -> Column:
     """The same as :func:`array_inner_product`."""
-    return _call("list_inner_product", a, b)
+    return as_score(_call("list_inner_product", a, b))
 
 
 def list_dot_product(a: Vector, b: Vector) -> Column:
     """The same as :func:`array_dot_product`."""
-    return _call("list_dot_product", a, b)
+    return as_score(_call("list_dot_product", a, b))
 
 
 def list_negative_inner_product(a: Vector, b: Vector) -> Column:
     """The same as :func:`array_negative_inner_product`."""
-    return _call("list_negative_inner_product", a, b)
+    return as_score(_call("list_negative_inner_product", a, b))
 
 
 def list_negative_dot_product(a: Vector, b: Vector) -> Column:
     """The same as :func:`array_negative_dot_product`."""
-    return _call("list_negative_dot_product", a, b)
+    return as_score(_call("list_negative_dot_product", a, b))
 
 
 def list_cosine_similarity(a: Vector, b: Vector) -> Column:
     """The same as :func:`array_cosine_similarity`."""
-    return _call("list_cosine_similarity", a, b)
+    return as_score(_call("list_cosine_similarity", a, b))
 
 
 def list_cosine_distance(a: Vector, b: Vector) -> Column:
     """The same as :func:`array_cosine_distance`."""
-    return _call("list_cosine_distance", a, b)
+    return as_score(_call("list_cosine_distance", a, b))
 
 
 def keep_float(value: ColumnOrName, like: ColumnOrName) -> Column:
@@ -287,6 +292,8 @@ def keep_float(value: ColumnOrName, like: ColumnOrName) -> Column:
 
 def lit(value: Iterable[Any]) -> Column:
     """A vector or a matrix, from numpy or from lists, as one constant.
+
+    It may take up to 64 MiB, as 4,096 x 4,096 numbers of float32 do.
 
     >>> df.select(0.7 * df.v + 0.3 * lit(query))
     """

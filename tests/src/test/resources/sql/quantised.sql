@@ -44,3 +44,12 @@ SELECT array_to_bytes(v, 'half') FROM t;
 -- Spark's own expressions still take BINARY for what it is.
 SELECT id FROM t WHERE array_to_bits(v) = X'9980' AND coalesce(b, X'00') > X'00';
 --> 1
+
+SELECT array_from_bytes(b, 'int8', 2), typeof(array_from_bytes(b, 'float16', 2)) FROM VALUES (1, X'010203FF'), (2, X''), (3, NULL) t(id, b) ORDER BY id;
+--> [[1, 2], [3, -1]] | array<float[2]>
+--> [] | array<float[2]>
+--> NULL | array<float[2]>
+SELECT array_from_bytes(X'010203', 'int8', 2);
+--! array_from_bytes: 3 bytes are not a whole number of rows, which take 2 each
+SELECT array_from_bytes(X'01', 'int8', 0);
+--! the width must be a constant from 1 to 100000

@@ -68,6 +68,13 @@ SELECT id FROM scored ORDER BY d DESC NULLS FIRST LIMIT 1;
 --> 2
 SELECT id FROM t ORDER BY array_distance(v::FLOAT[2], array(0, 0)) NULLS FIRST LIMIT 1;
 --> 2
+SET a_long_variable_name = 1;
+SELECT id, ${a_long_variable_name} FROM scored ORDER BY d NULLS FIRST LIMIT 1;
+--> 2 | 1
+EXECUTE IMMEDIATE 'SELECT id, :a_long_name FROM scored ORDER BY d NULLS FIRST LIMIT 1' USING 1 AS a_long_name;
+--> 2 | 1
+EXECUTE IMMEDIATE 'SELECT id, ? FROM scored ORDER BY d, id NULLS FIRST LIMIT 1' USING 'sixteen letters';
+--> 3 | sixteen letters
 CREATE TEMP VIEW unscored AS SELECT d, count(*) AS n FROM scored GROUP BY d ORDER BY d NULLS FIRST LIMIT 1;
 SELECT a.d, b.d FROM unscored a JOIN unscored b USING (n);
 --> NULL | NULL

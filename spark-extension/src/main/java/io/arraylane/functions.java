@@ -114,42 +114,42 @@ public final class functions {
 
   /** The sum of the products of the elements. */
   public static Column array_inner_product(Column a, Column b) {
-    return call_function("array_inner_product", a, b);
+    return ScoreColumn.of("array_inner_product", a, b);
   }
 
   /** The same as {@link #array_inner_product}. */
   public static Column array_dot_product(Column a, Column b) {
-    return call_function("array_dot_product", a, b);
+    return ScoreColumn.of("array_dot_product", a, b);
   }
 
   /** The inner product, negated so that the nearest vector sorts first. */
   public static Column array_negative_inner_product(Column a, Column b) {
-    return call_function("array_negative_inner_product", a, b);
+    return ScoreColumn.of("array_negative_inner_product", a, b);
   }
 
   /** The same as {@link #array_negative_inner_product}. */
   public static Column array_negative_dot_product(Column a, Column b) {
-    return call_function("array_negative_dot_product", a, b);
+    return ScoreColumn.of("array_negative_dot_product", a, b);
   }
 
   /** The Euclidean distance. */
   public static Column array_distance(Column a, Column b) {
-    return call_function("array_distance", a, b);
+    return ScoreColumn.of("array_distance", a, b);
   }
 
   /** The sum of the absolute differences. */
   public static Column array_l1_distance(Column a, Column b) {
-    return call_function("array_l1_distance", a, b);
+    return ScoreColumn.of("array_l1_distance", a, b);
   }
 
   /** The cosine of the angle, or NULL if either vector is zero. */
   public static Column array_cosine_similarity(Column a, Column b) {
-    return call_function("array_cosine_similarity", a, b);
+    return ScoreColumn.of("array_cosine_similarity", a, b);
   }
 
   /** 1 minus {@link #array_cosine_similarity}. */
   public static Column array_cosine_distance(Column a, Column b) {
-    return call_function("array_cosine_distance", a, b);
+    return ScoreColumn.of("array_cosine_distance", a, b);
   }
 
   /** The cross product of two vectors of size 3. */
@@ -174,17 +174,17 @@ public final class functions {
 
   /** The sum, over the vectors of a, of the greatest inner product with one of b. */
   public static Column array_maxsim(Column a, Column b) {
-    return call_function("array_maxsim", a, b);
+    return ScoreColumn.of("array_maxsim", a, b);
   }
 
   /** How many bits differ between two BINARY values, or two lists of bytes. */
   public static Column array_hamming_distance(Column a, Column b) {
-    return call_function("array_hamming_distance", a, b);
+    return ScoreColumn.of("array_hamming_distance", a, b);
   }
 
   /** The share that differ, of the bits that are set in either. */
   public static Column array_jaccard_distance(Column a, Column b) {
-    return call_function("array_jaccard_distance", a, b);
+    return ScoreColumn.of("array_jaccard_distance", a, b);
   }
 
   /** BINARY with a bit for each element above 0, the first being the highest. */
@@ -202,39 +202,44 @@ public final class functions {
     return call_function("array_from_bytes", bytes, lit(type));
   }
 
+  /** The same numbers as a matrix, in rows of {@code width}. */
+  public static Column array_from_bytes(Column bytes, String type, int width) {
+    return call_function("array_from_bytes", bytes, lit(type), lit(width));
+  }
+
   /** The same as {@link #array_distance}. */
   public static Column list_distance(Column a, Column b) {
-    return call_function("list_distance", a, b);
+    return ScoreColumn.of("list_distance", a, b);
   }
 
   /** The same as {@link #array_inner_product}. */
   public static Column list_inner_product(Column a, Column b) {
-    return call_function("list_inner_product", a, b);
+    return ScoreColumn.of("list_inner_product", a, b);
   }
 
   /** The same as {@link #array_dot_product}. */
   public static Column list_dot_product(Column a, Column b) {
-    return call_function("list_dot_product", a, b);
+    return ScoreColumn.of("list_dot_product", a, b);
   }
 
   /** The same as {@link #array_negative_inner_product}. */
   public static Column list_negative_inner_product(Column a, Column b) {
-    return call_function("list_negative_inner_product", a, b);
+    return ScoreColumn.of("list_negative_inner_product", a, b);
   }
 
   /** The same as {@link #array_negative_dot_product}. */
   public static Column list_negative_dot_product(Column a, Column b) {
-    return call_function("list_negative_dot_product", a, b);
+    return ScoreColumn.of("list_negative_dot_product", a, b);
   }
 
   /** The same as {@link #array_cosine_similarity}. */
   public static Column list_cosine_similarity(Column a, Column b) {
-    return call_function("list_cosine_similarity", a, b);
+    return ScoreColumn.of("list_cosine_similarity", a, b);
   }
 
   /** The same as {@link #array_cosine_distance}. */
   public static Column list_cosine_distance(Column a, Column b) {
-    return call_function("list_cosine_distance", a, b);
+    return ScoreColumn.of("list_cosine_distance", a, b);
   }
 
   /**

@@ -1,5 +1,7 @@
 package io.arraylane.shim;
 
+import scala.Some;
+import org.apache.spark.sql.internal.VariableSubstitution;
 import io.arraylane.interop.Scala;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
@@ -14,7 +16,7 @@ public final class SortOrigins {
 
   /**
    * Whether the user wrote {@code NULLS FIRST} or {@code asc_nulls_first()}. The latter leaves no
-   * trace in a DataFrame's window, or through Spark Connect.
+   * trace in a DataFrame's window, or through Spark Connect, so our own Columns note it there.
    */
   public static boolean statesNullsFirst(SortOrder order) {
     Origin origin = order.origin();
@@ -25,10 +27,7 @@ public final class SortOrigins {
       int stop = (Integer) origin.stopIndex().get();
       // The lexer counts code points.
       int[] item =
-          origin
-              .sqlText()
-              .get()
-              .codePoints()
+          parsedText(origin).codePoints()
               .skip(start)
               .limit(Math.max(0, stop + 1 - start))
               .toArray();
@@ -37,5 +36,16 @@ public final class SortOrigins {
     return Scala.optional(origin.stackTrace())
         .filter(calls -> calls.length > 0 && calls[0].getMethodName().equals("asc_nulls_first"))
         .isPresent();
+  }
+
+  /**
+   * The text that the origin's positions count in. Its own text is the user's, from before Spark
+   * replaced variables and, since 4.1, parameter markers.
+   */
+  private static String parsedText(Origin origin) {
+    return Members.has(Origin.class, "positionMapper")
+            && Members.call(origin, "positionMapper") instanceof Some<?> mapper
+        ? (String) Members.call(mapper.get(), "substitutedText")
+        : new VariableSubstitution().substitute(origin.sqlText().get());
   }
 }

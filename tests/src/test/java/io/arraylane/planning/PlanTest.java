@@ -1,5 +1,7 @@
 package io.arraylane.planning;
 
+import java.util.Map;
+import org.apache.spark.sql.expressions.WindowSpec;
 import static org.apache.spark.sql.functions.asc_nulls_first;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
@@ -212,12 +214,17 @@ public class PlanTest {
                 named.sort(named.col("e")),
                 named.repartitionByRange(2, col("e")).sortWithinPartitions("e")))
         .allMatch(sorted -> sorted.collectAsList().get(0).getLong(0) == 1);
+    WindowSpec byStatedOrder = Window.partitionBy(expr("id > 0")).orderBy(distance.asc_nulls_first());
+    String stated = "SELECT id, %s FROM t ORDER BY array_distance(if(id = 2, NULL, v), %s) NULLS FIRST, id <> 2";
     Dataset<Row> nullFirst = named.sort(named.col("e").asc_nulls_first()).limit(1);
     assertThat(
             List.of(
                 nullFirst,
                 nullFirst.as("a").crossJoin(nullFirst.as("b")).select("b.id"),
                 named.sort(asc_nulls_first("e")),
+                rows.withColumn("n", row_number().over(byStatedOrder)).where("n = 1"),
+                spark.sql(stated.formatted(":a_long_name", "v"), Map.of("a_long_name", 1)),
+                spark.sql(stated.formatted("?", "v[0]::FLOAT * v::FLOAT[]"), new Object[] {"a long value"}),
                 rows.orderBy(distance.asc_nulls_first())))
         .allMatch(sorted -> sorted.collectAsList().get(0).getLong(0) == 2);
   }

@@ -1,5 +1,9 @@
 package io.arraylane.function.embedding;
 
+import java.util.function.Supplier;
+import io.arraylane.type.FixedArrayType;
+import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import io.arraylane.eval.BatchFunction;
 import io.arraylane.function.Call;
 import io.arraylane.function.FunctionDefinition;
@@ -22,6 +26,7 @@ import org.apache.spark.sql.types.StringType;
 
 /** {@code array_to_bytes(array(1, 2), 'int8')} is X'0102': from numbers to BINARY, and back. */
 public record ByteCoding(Recode.Coding coding) implements KernelFunction {
+  private static final int LONGEST_SHOWN = 64;
   private static final String FORMS =
       Arrays.stream(Packing.values())
           .map(ByteCoding::nameOf)
@@ -52,15 +57,15 @@ public record ByteCoding(Recode.Coding coding) implements KernelFunction {
       new FunctionDefinition(
           "array_from_bytes",
           2,
-          2,
-          "_FUNC_(b, type) - Returns the numbers that little-endian BINARY holds, in one of %s."
+          3,
+          "_FUNC_(b, type[, width]) - Returns the numbers that little-endian BINARY holds, in one of %s. With a width, they are the rows of a matrix."
               .formatted(FORMS),
           "SELECT _FUNC_(X'003C00C0', 'float16')",
           "[1.0,-2.0]",
           arguments ->
               Call.of(
                   arguments.name(),
-                  new ByteCoding(new Packing.Unpack(form(arguments))),
+                  arguments.size() == 2 ? new ByteCoding(new Packing.Unpack(form(arguments))) : new MatrixFromBytes(form(arguments), width(arguments)),
                   List.of(arguments.binary(0))));
 
   private static Expression ofNumbers(Arguments arguments, Recode.Coding coding) {
@@ -79,7 +84,23 @@ public record ByteCoding(Recode.Coding coding) implements KernelFunction {
         .orElseThrow(() -> arguments.refusal("the type must be one of the constants " + FORMS));
   }
 
-  private static String nameOf(Packing form) {
+  private static int width(Arguments arguments) {
+    return arguments
+        .constant(2, IntegralType.class)
+        .map(value -> ((Number) value).longValue())
+        .filter(width -> width >= 1 && width <= FixedArrayType.MAX_SIZE)
+        .orElseThrow(() -> arguments.refusal("the width must be a constant from 1 to " + FixedArrayType.MAX_SIZE))
+        .intValue();
+  }
+
+  /** Long constant bytes show as their count, and a hash that keeps two columns' names apart. */
+  static String shown(Expression argument, Supplier<String> text) {
+    return argument instanceof Literal literal && literal.value() instanceof byte[] bytes && bytes.length > LONGEST_SHOWN
+        ? "%d bytes #%08x".formatted(bytes.length, Arrays.hashCode(bytes))
+        : text.get();
+  }
+
+  static String nameOf(Packing form) {
     return form.name().toLowerCase(Locale.ROOT);
   }
 
@@ -105,12 +126,12 @@ public record ByteCoding(Recode.Coding coding) implements KernelFunction {
 
   @Override
   public Optional<String> sql(Call call) {
-    return spelled(call, call.child(0).sql());
+    return spelled(call, shown(call.child(0), call.child(0)::sql));
   }
 
   @Override
   public Optional<String> inPlans(Call call) {
-    return spelled(call, call.child(0).toString());
+    return spelled(call, shown(call.child(0), call.child(0)::toString));
   }
 
   private Optional<String> spelled(Call call, String argument) {

@@ -111,17 +111,15 @@ public final class MatrixProduct extends BatchFunction {
     }
 
     private TiledMatrix tile() {
-      float[][] rows = new float[matrix.height()][];
-      for (int row = 0; row < rows.length; row++) {
+      TiledMatrix result = new TiledMatrix(matrix.height(), matrix.width(), tiles);
+      for (int row = 0; row < matrix.height(); row++) {
         ofMatrix.load(matrix.elements(), matrix.start(row), matrix.width());
         if (ofMatrix.narrowestWith(ofMatrix) != Primitive.FLOAT) {
           return null;
         }
-        rows[row] =
-            Arrays.copyOfRange(
-                ofMatrix.floats, ofMatrix.floatsFrom, ofMatrix.floatsFrom + matrix.width());
+        result.addRow(ofMatrix.floats, ofMatrix.floatsFrom);
       }
-      return new TiledMatrix(rows, tiles);
+      return result;
     }
 
     /** Returns the row's state. */

@@ -18,19 +18,22 @@ final class TiledMatrix {
   private final float[][] products;
   private final double[][] sums;
 
-  TiledMatrix(float[][] rows, Tiles tiles) {
-    height = rows.length;
-    width = rows[0].length;
+  /** Its rows are still to be added. */
+  TiledMatrix(int height, int width, Tiles tiles) {
+    this.height = height;
+    this.width = width;
     for (int from = 0; from < width; from += SEGMENT) {
-      int to = Math.min(width, from + SEGMENT);
-      Panels panels = new Panels(tiles, to - from);
-      for (float[] row : rows) {
-        panels.add(Arrays.copyOfRange(row, from, to));
-      }
-      segments.add(panels);
+      segments.add(new Panels(tiles, Math.min(SEGMENT, width - from)));
     }
     products = new float[Tiles.ROWS][height];
     sums = new double[Tiles.ROWS][height];
+  }
+
+  void addRow(float[] values, int start) {
+    for (int from = 0; from < width; from += SEGMENT) {
+      System.arraycopy(values, start + from, parts[0], 0, Math.min(SEGMENT, width - from));
+      segments.get(from / SEGMENT).add(parts[0]);
+    }
   }
 
   /** Its product with each of at most {@link Tiles#ROWS} embeddings, until the next call. */
