@@ -1,5 +1,6 @@
 package io.arraylane;
 
+import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arraylane.testing.Jvm;
@@ -35,6 +36,7 @@ class TableFormatsTest {
       icebergChecksEveryWrite();
       icebergSizesFollowTheColumns();
       aFilesSizeBindsNeither();
+      deltaAdoptsAFilesSizeAsAHint();
       historiesReadAsTheFormatsReadThem();
     }
   }
@@ -45,6 +47,7 @@ class TableFormatsTest {
       keepAndEnforceSizes(worker);
       deltaChecksEveryWrite();
       deltaSizesFollowTheColumns();
+      deltaWritesToPathsThatAReadWouldParse();
     }
   }
 
@@ -249,6 +252,40 @@ class TableFormatsTest {
     for (String table : List.of("t", "ice.db.copy")) {
       spark.run("INSERT INTO %s (w) %s".formatted(table, "SELECT v " + pairs));
       assertThat(rows("SELECT sum(array_norm(w)) FROM " + table)).containsExactly("8.0");
+    }
+  }
+
+  private void deltaAdoptsAFilesSizeAsAHint() {
+    Path files = TestSpark.newFolder();
+    SizedFiles.write(files + "/data.parquet", "[1, 2, 2]::FLOAT[]", Map.of(SizedFiles.SPARK_KEY, SizedFiles.firstFormatEntry(3)));
+    spark.run("CREATE TABLE cloned SHALLOW CLONE parquet.`%s`".formatted(files));
+    spark.run("CREATE TABLE merged (k INT[2]) USING delta");
+    spark.run(
+        "MERGE WITH SCHEMA EVOLUTION INTO merged USING (SELECT array(1, 2) AS k, v FROM parquet.`%s`) ON false WHEN NOT MATCHED THEN INSERT *".formatted(files));
+    spark.run("CONVERT TO DELTA parquet.`%s`".formatted(files));
+    for (String table : List.of("cloned", "merged", "delta.`%s`".formatted(files))) {
+      spark.run("INSERT INTO %s (v) VALUES (array(3, 4))".formatted(table));
+      assertThat(rows("SELECT typeof(v), array_norm(v) FROM %s ORDER BY 2".formatted(table)))
+          .as(table)
+          .containsExactly("float[3] | 3.0", "float[3] | 5.0");
+    }
+    // Sizes that were declared still bind: the table's own, and those that come from another table.
+    spark.run("CREATE TABLE declared USING parquet AS SELECT array(1, 2) AS k, array_value(1, 2) AS d");
+    spark.run("MERGE WITH SCHEMA EVOLUTION INTO merged USING declared ON false WHEN NOT MATCHED THEN INSERT *");
+    spark.run("CONVERT TO DELTA declared");
+    refused(
+        "INSERT INTO merged (k) VALUES (array(1, 2, 3))",
+        "INSERT INTO merged (d) VALUES (array(1, 2, 3))",
+        "INSERT INTO declared (d) VALUES (array(1, 2, 3))");
+  }
+
+  private void deltaWritesToPathsThatAReadWouldParse() {
+    Path versioned = TestSpark.newFolder().resolve("model@v2");
+    for (Path target : List.of(path.resolve("_rejects"), versioned)) {
+      spark.run("WRITE save delta append %s: SELECT 0 AS id, array_value(1F, 2F) AS v".formatted(target));
+      spark.run("WRITE start delta append %s: id, array(1F, 2F) AS v".formatted(target));
+      refused("WRITE save delta overwrite %s: %s".formatted(target, WRONG_ROW));
+      assertThat(target.resolve("_delta_log/00000000000000000001.json")).exists();
     }
   }
 

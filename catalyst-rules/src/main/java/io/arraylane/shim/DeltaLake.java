@@ -1,5 +1,12 @@
 package io.arraylane.shim;
 
+import org.apache.hadoop.fs.Path;
+import scala.Option;
+import scala.Some;
+import scala.Tuple2;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import java.util.List;
@@ -82,42 +89,123 @@ public final class DeltaLake {
     return Members.isA(table, PACKAGE + "catalog.DeltaTableV2");
   }
 
-  /**
-   * The table that {@code save(path)} writes into, if it will keep its schema. A new one has no
-   * columns.
-   */
-  public static Optional<Table> keptBy(SaveIntoDataSourceCommand save) {
+  /** A table as a write finds it. One that does not exist yet has no columns. */
+  public record Target(String name, StructType schema) {}
+
+  /** The table that {@code save(path)} writes into, if it will keep its schema. */
+  public static Optional<Target> keptBy(SaveIntoDataSourceCommand save, SparkSession session) {
     boolean keepsSchema =
         save.mode() == SaveMode.Append
             || (save.mode() == SaveMode.Overwrite && !overwritesSchema(save.options()));
     return Members.isA(save.dataSource(), SOURCE) && keepsSchema
-        ? at((TableProvider) save.dataSource(), save.options())
+        ? Scala.optional(save.options().get("path"))
+            .map(path -> new Log(save.dataSource(), session, new Path(path), save.options()).target())
         : Optional.empty();
   }
 
   /** The same for {@code mode("overwrite").saveAsTable}, which to Delta is no REPLACE TABLE. */
-  public static Optional<Table> keptBy(ReplaceTableAsSelect replace) {
+  public static Optional<Target> keptBy(ReplaceTableAsSelect replace, SparkSession session) {
     return replace.name() instanceof ResolvedIdentifier name
             && isSaveAsTable(replace)
             && !overwritesSchema(replace.writeOptions())
-        ? Catalogs.find(name.catalog(), name.identifier()).filter(DeltaLake::isTable)
+        ? Catalogs.find(name.catalog(), name.identifier()).flatMap(table -> target(table, session))
         : Optional.empty();
   }
 
   /** The same for a stream. */
   @SuppressWarnings("unchecked")
-  public static Optional<Table> keptBy(WriteToStream stream, SparkSession session) {
+  public static Optional<Target> keptBy(WriteToStream stream, SparkSession session) {
     Object sink = stream.sink();
     if (!Members.isA(sink, PACKAGE + "sources.DeltaSink")
         || (Boolean) Members.call(sink, "canOverwriteSchema")) {
       return Optional.empty();
     } else if (stream.catalogTable().isDefined()) {
       return Catalogs.find(session, stream.catalogTable().get().identifier())
-          .filter(DeltaLake::isTable);
+          .flatMap(table -> target(table, session));
     }
-    return at(
-        (TableProvider) Members.create(sink, SOURCE),
-        (Map<String, String>) Members.call(Members.call(sink, "options"), "options"));
+    Map<String, String> options = (Map<String, String>) Members.call(Members.call(sink, "options"), "options");
+    return Optional.of(new Log(sink, session, new Path(options.apply("path")), options).target());
+  }
+
+  private static Optional<Target> target(Table table, SparkSession session) {
+    if (!isTable(table)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        isInCatalog(table)
+            ? new Target(table.name(), CatalogV2Util.v2ColumnsToStructType(table.columns()))
+            : new Log(table, session, (Path) Members.call(table, "path")).target());
+  }
+
+  private static boolean isInCatalog(Object table) {
+    return ((Option<?>) Members.call(table, "catalogTable")).isDefined();
+  }
+
+  /**
+   * The log of the table at exactly this path, as Delta's writes find it. Its reads would take
+   * {@code t/_rejects} for a partition of {@code t}, and {@code t@v2} for a version of it.
+   *
+   * @param library any object of Delta's, whose class loader finds the rest
+   */
+  public record Log(Object library, SparkSession session, Path path, Map<String, String> options) {
+    Log(Object library, SparkSession session, Path path) {
+      this(library, session, path, Scala.map(java.util.Map.of()));
+    }
+
+    /** Negative if there is no table. */
+    public long version() {
+      return (Long) Members.call(withSnapshot()._2(), "version");
+    }
+
+    /** Commits a change to the schema, if it is one. */
+    public void changeSchema(UnaryOperator<StructType> change) {
+      commit(Members.call(withSnapshot()._1(), "startTransaction", Scala.none(), Scala.none()), change);
+    }
+
+    private Target target() {
+      return new Target("delta.`%s`".formatted(path), (StructType) Members.call(withSnapshot()._2(), "schema"));
+    }
+
+    private Tuple2<?, ?> withSnapshot() {
+      return (Tuple2<?, ?>)
+          Members.callStatic(Members.load(library, PACKAGE + "DeltaLog"), "forTableWithSnapshot", session, path, options);
+    }
+  }
+
+  /** The table to which CONVERT or CLONE is about to give the schema of bare Parquet files. */
+  public static Optional<Log> adoptingFiles(LogicalPlan command, SparkSession session) {
+    if (Members.isA(command, PACKAGE + "commands.ConvertToDeltaCommand")) {
+      TableIdentifier files = (TableIdentifier) Members.call(command, "tableIdentifier");
+      return files.database().exists(name -> name.equalsIgnoreCase("parquet"))
+              && (Boolean) Members.call(command, "isPathIdentifier", files)
+          ? Optional.of(new Log(command, session, new Path(files.table())))
+          : Optional.empty();
+    } else if (Members.isA(command, PACKAGE + "commands.CreateDeltaTableCommand")) {
+      return Scala.optional((Option<?>) Members.call(command, "query"))
+          .filter(clone -> Members.isA(clone, PACKAGE + "commands.CloneTableCommand"))
+          .filter(clone -> holdsListsInBareFiles(Members.call(clone, "sourceTable")))
+          .map(clone -> new Log(command, session, (Path) Members.call(clone, "targetPath")));
+    }
+    return Optional.empty();
+  }
+
+  private static boolean holdsListsInBareFiles(Object source) {
+    return Members.isA(source, PACKAGE + "commands.CloneParquetSource")
+        && !isInCatalog(source)
+        && ((StructType) Members.call(source, "schema")).existsRecursively(type -> type instanceof ArrayType);
+  }
+
+  /** A MERGE with a change to the schema that it evolves its target to, given its source. */
+  public static LogicalPlan mapEvolvedSchema(
+      LogicalPlan command, BiFunction<StructType, LogicalPlan, StructType> change) {
+    if (!Members.isA(command, PACKAGE + "commands.MergeIntoCommand")
+        || !(Members.call(command, "migratedSchema") instanceof Some<?> schema)) {
+      return command;
+    }
+    StructType changed = change.apply((StructType) schema.get(), (LogicalPlan) Members.call(command, "source"));
+    return changed.equals(schema.get())
+        ? command
+        : (LogicalPlan) Members.copy(command, "migratedSchema", Option.apply(changed));
   }
 
   /**
@@ -148,7 +236,10 @@ public final class DeltaLake {
 
   /** Commits a change to the table's schema. No public API can change a field's metadata. */
   public static void changeSchema(Table table, UnaryOperator<StructType> change) {
-    Object transaction = Members.call(table, "startTransaction", Scala.none());
+    commit(Members.call(table, "startTransaction", Scala.none()), change);
+  }
+
+  private static void commit(Object transaction, UnaryOperator<StructType> change) {
     Object metadata = Members.call(transaction, "metadata");
     StructType before = (StructType) Members.call(metadata, "schema");
     StructType after = change.apply(before);
@@ -162,7 +253,7 @@ public final class DeltaLake {
           transaction,
           "commit",
           Scala.seqOf(),
-          Members.create(table, PACKAGE + "DeltaOperations$UpdateSchema", before, after));
+          Members.create(transaction, PACKAGE + "DeltaOperations$UpdateSchema", before, after));
     }
   }
 
@@ -184,13 +275,6 @@ public final class DeltaLake {
 
   private static List<Attribute> targetColumns(LogicalPlan command) {
     return Trees.output((LogicalPlan) Members.call(command, "target"));
-  }
-
-  private static Optional<Table> at(TableProvider source, Map<String, String> options) {
-    return Optional.of(
-            source.getTable(
-                new StructType(), new Transform[0], CollectionConverters.asJava(options)))
-        .filter(DeltaLake::isTable);
   }
 
   private static boolean overwritesSchema(Map<String, String> written) {

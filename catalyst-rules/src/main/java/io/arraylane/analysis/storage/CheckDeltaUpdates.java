@@ -1,5 +1,9 @@
 package io.arraylane.analysis.storage;
 
+import java.util.List;
+import io.arraylane.type.Nesting;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import io.arraylane.function.cast.SizeCheck;
 import io.arraylane.interop.Trees;
 import io.arraylane.shim.DeltaLake;
@@ -19,7 +23,24 @@ public final class CheckDeltaUpdates {
   private CheckDeltaUpdates() {}
 
   public static LogicalPlan rewrite(LogicalPlan plan) {
-    return DeltaLake.mapAssignments(plan, CheckDeltaUpdates::check);
+    return DeltaLake.mapEvolvedSchema(
+        DeltaLake.mapAssignments(plan, CheckDeltaUpdates::check), CheckDeltaUpdates::markHints);
+  }
+
+  /**
+   * A column or field that MERGE adds comes with its source's keys, which bind only if the source
+   * declares them. For those that the table already has, Delta keeps the table's metadata.
+   */
+  private static StructType markHints(StructType evolved, LogicalPlan source) {
+    List<StructField> sources = StampSizes.declaredOutput(source).stream().map(Trees::field).toList();
+    return StoredSizes.mapKeyed(
+        evolved,
+        field ->
+            Destination.named(sources, field.name())
+                .map(from -> Destination.withSizesByName(from.dataType(), field.dataType()))
+                .map(declared -> StoredSizes.forTable(Nesting.withType(field, declared)))
+                .map(marked -> Nesting.withType(marked, Sizes.erase(marked.dataType())))
+                .orElse(field));
   }
 
   private static Expression check(Attribute column, Expression value) {

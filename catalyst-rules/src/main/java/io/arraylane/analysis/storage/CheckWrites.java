@@ -83,9 +83,9 @@ public final class CheckWrites {
     } else if (node instanceof V2WriteCommand write && write.resolved()) {
       return intoCatalog(write);
     } else if (node instanceof SaveIntoDataSourceCommand save && save.query().resolved()) {
-      return intoDelta(node, save.query(), DeltaLake.keptBy(save));
+      return intoDelta(node, save.query(), DeltaLake.keptBy(save, session));
     } else if (node instanceof ReplaceTableAsSelect replace) {
-      return intoDelta(node, replace.query(), DeltaLake.keptBy(replace));
+      return intoDelta(node, replace.query(), DeltaLake.keptBy(replace, session));
     } else if ((node instanceof UpdateTable || node instanceof MergeIntoTable) && node.resolved()) {
       return intoAssigned(node);
     } else if (node instanceof WriteToStream stream) {
@@ -162,7 +162,7 @@ public final class CheckWrites {
                         : each));
   }
 
-  private static LogicalPlan intoDelta(LogicalPlan node, LogicalPlan query, Optional<Table> kept) {
+  private static LogicalPlan intoDelta(LogicalPlan node, LogicalPlan query, Optional<DeltaLake.Target> kept) {
     return kept.map(Destination::of)
         .map(table -> table.withAdvice("to change the size, overwrite it with overwriteSchema"))
         .map(table -> withQuery(node, query, table.check(query)))

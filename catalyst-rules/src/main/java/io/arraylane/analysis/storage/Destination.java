@@ -1,5 +1,6 @@
 package io.arraylane.analysis.storage;
 
+import io.arraylane.shim.DeltaLake;
 import io.arraylane.function.cast.SizeCheck;
 import io.arraylane.function.cast.TextCasts;
 import io.arraylane.interop.Errors;
@@ -45,6 +46,10 @@ record Destination(String label, List<StructField> columns) {
         retyped(
             CatalogV2Util.v2ColumnsToStructType(table.columns()),
             new SizeProperties(table.properties())::restore));
+  }
+
+  static Destination of(DeltaLake.Target table) {
+    return new Destination("table " + table.name(), retyped(table.schema(), StoredSizes::restore));
   }
 
   Destination withAdvice(String advice) {

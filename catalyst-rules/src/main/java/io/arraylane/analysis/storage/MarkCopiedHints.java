@@ -1,5 +1,7 @@
 package io.arraylane.analysis.storage;
 
+import io.arraylane.shim.DeltaLake;
+import java.util.function.Function;
 import io.arraylane.interop.CommandAround;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
@@ -25,9 +27,9 @@ import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Seq;
 
 /**
- * Two commands copy a schema into the catalog as they run: from files, and from a temporary view.
- * Its keys could count as declared there, so they are then marked as hints. This waits for
- * planning, so that whatever audits or authorizes a logical plan still finds Spark's own command.
+ * Some commands copy a schema into a table as they run: from files, or from a temporary view. Its
+ * keys could count as declared there, so they are then marked as hints. This waits for planning, so
+ * that whatever audits or authorizes a logical plan still finds the original command.
  */
 public final class MarkCopiedHints extends SparkStrategy {
   private final SparkSession session;
@@ -46,16 +48,32 @@ public final class MarkCopiedHints extends SparkStrategy {
         && session.sessionState().catalog().isTempView(like.sourceTable())) {
       return marking(like, like.targetTable(), like.sourceTable());
     }
-    return Scala.seqOf();
+    return DeltaLake.adoptingFiles(plan, session)
+        .map(table -> marking((RunnableCommand) plan, table))
+        .orElseGet(Scala::seqOf);
+  }
+
+  private static Seq<SparkPlan> marking(RunnableCommand adopt, DeltaLake.Log table) {
+    return around(
+        adopt,
+        running -> {
+          long before = table.version();
+          Seq<Row> result = adopt.run(running);
+          if (table.version() != before) {
+            table.changeSchema(schema -> StoredSizes.mapKeyed(schema, StoredSizes::forTable));
+          }
+          return result;
+        });
+  }
+
+  private static Seq<SparkPlan> around(RunnableCommand command, Function<SparkSession, Seq<Row>> action) {
+    return Scala.seqOf(new ExecutedCommandExec(new CommandAround(command, action)));
   }
 
   /** The types of {@code source} tell which sizes were declared. */
   private static Seq<SparkPlan> marking(
       RunnableCommand create, TableIdentifier table, TableIdentifier source) {
-    return Scala.seqOf(
-        new ExecutedCommandExec(
-            new CommandAround(
-                create,
+    return around(create,
                 running -> {
                   SessionCatalog catalog = running.sessionState().catalog();
                   boolean existed = catalog.tableExists(table);
@@ -67,24 +85,19 @@ public final class MarkCopiedHints extends SparkStrategy {
                         catalog.getTempViewOrPermanentTableMetadata(source).schema());
                   }
                   return result;
-                })));
+});
   }
 
   private static void mark(SessionCatalog catalog, TableIdentifier table, StructType source) {
-    StructField[] stored;
+    StructType stored;
     try {
-      stored = catalog.getTableRawMetadata(table).dataSchema().fields();
+      stored = catalog.getTableRawMetadata(table).dataSchema();
     } catch (AnalysisException e) {
       throw Errors.rethrow(e);
     }
-    StructField[] marked =
-        Arrays.stream(stored)
-            .map(
-                field ->
-                    StoredSizes.hasKeys(field) ? mark(field, source.apply(field.name())) : field)
-            .toArray(StructField[]::new);
-    if (!Arrays.equals(marked, stored)) {
-      catalog.alterTableDataSchema(table, new StructType(marked));
+    StructType marked = StoredSizes.mapKeyed(stored, field -> mark(field, source.apply(field.name())));
+    if (!marked.equals(stored)) {
+      catalog.alterTableDataSchema(table, marked);
     }
   }
 

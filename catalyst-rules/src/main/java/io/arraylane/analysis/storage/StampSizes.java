@@ -119,7 +119,7 @@ public final class StampSizes {
   }
 
   /** Right below a command, a table's sizes are not yet in its types. */
-  private static List<Attribute> declaredOutput(LogicalPlan query) {
+  static List<Attribute> declaredOutput(LogicalPlan query) {
     LogicalPlan source = query;
     while (source instanceof SubqueryAlias alias) {
       source = alias.child();

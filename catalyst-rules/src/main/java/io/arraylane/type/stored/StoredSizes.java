@@ -116,6 +116,11 @@ public final class StoredSizes {
     return Sizes.any(hinted(withErasedType(field)));
   }
 
+  /** The schema with a change to each column that {@link #hasKeys}. */
+  public static StructType mapKeyed(StructType schema, UnaryOperator<StructField> change) {
+    return (StructType) mapFields(schema, field -> hasKeys(field) ? change.apply(field) : field);
+  }
+
   /** The field as a catalog holds it: a plain list, and keys. */
   public static StructField stored(StructField field) {
     return Sizes.any(field.dataType()) ? withErasedType(forTable(field)) : field;
