@@ -27,7 +27,9 @@ final class ScoreColumn extends Column {
     return plain.asc();
   }
 
-  /** The analyzer does not take {@code coalesce(x)} for a distance, and the optimizer unwraps it. */
+  /**
+   * The analyzer does not take {@code coalesce(x)} for a distance, and the optimizer unwraps it.
+   */
   @Override
   public Column asc_nulls_first() {
     return coalesce(plain).asc_nulls_first();

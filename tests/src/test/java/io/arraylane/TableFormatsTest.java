@@ -1,6 +1,5 @@
 package io.arraylane;
 
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arraylane.testing.Jvm;
@@ -10,6 +9,7 @@ import io.arraylane.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -257,11 +257,15 @@ class TableFormatsTest {
 
   private void deltaAdoptsAFilesSizeAsAHint() {
     Path files = TestSpark.newFolder();
-    SizedFiles.write(files + "/data.parquet", "[1, 2, 2]::FLOAT[]", Map.of(SizedFiles.SPARK_KEY, SizedFiles.firstFormatEntry(3)));
+    SizedFiles.write(
+        files + "/data.parquet",
+        "[1, 2, 2]::FLOAT[]",
+        Map.of(SizedFiles.SPARK_KEY, SizedFiles.firstFormatEntry(3)));
     spark.run("CREATE TABLE cloned SHALLOW CLONE parquet.`%s`".formatted(files));
     spark.run("CREATE TABLE merged (k INT[2]) USING delta");
     spark.run(
-        "MERGE WITH SCHEMA EVOLUTION INTO merged USING (SELECT array(1, 2) AS k, v FROM parquet.`%s`) ON false WHEN NOT MATCHED THEN INSERT *".formatted(files));
+        "MERGE WITH SCHEMA EVOLUTION INTO merged USING (SELECT array(1, 2) AS k, v FROM parquet.`%s`) ON false WHEN NOT MATCHED THEN INSERT *"
+            .formatted(files));
     spark.run("CONVERT TO DELTA parquet.`%s`".formatted(files));
     for (String table : List.of("cloned", "merged", "delta.`%s`".formatted(files))) {
       spark.run("INSERT INTO %s (v) VALUES (array(3, 4))".formatted(table));
@@ -270,8 +274,10 @@ class TableFormatsTest {
           .containsExactly("float[3] | 3.0", "float[3] | 5.0");
     }
     // Sizes that were declared still bind: the table's own, and those that come from another table.
-    spark.run("CREATE TABLE declared USING parquet AS SELECT array(1, 2) AS k, array_value(1, 2) AS d");
-    spark.run("MERGE WITH SCHEMA EVOLUTION INTO merged USING declared ON false WHEN NOT MATCHED THEN INSERT *");
+    spark.run(
+        "CREATE TABLE declared USING parquet AS SELECT array(1, 2) AS k, array_value(1, 2) AS d");
+    spark.run(
+        "MERGE WITH SCHEMA EVOLUTION INTO merged USING declared ON false WHEN NOT MATCHED THEN INSERT *");
     spark.run("CONVERT TO DELTA declared");
     refused(
         "INSERT INTO merged (k) VALUES (array(1, 2, 3))",
@@ -282,7 +288,8 @@ class TableFormatsTest {
   private void deltaWritesToPathsThatAReadWouldParse() {
     Path versioned = TestSpark.newFolder().resolve("model@v2");
     for (Path target : List.of(path.resolve("_rejects"), versioned)) {
-      spark.run("WRITE save delta append %s: SELECT 0 AS id, array_value(1F, 2F) AS v".formatted(target));
+      spark.run(
+          "WRITE save delta append %s: SELECT 0 AS id, array_value(1F, 2F) AS v".formatted(target));
       spark.run("WRITE start delta append %s: id, array(1F, 2F) AS v".formatted(target));
       refused("WRITE save delta overwrite %s: %s".formatted(target, WRONG_ROW));
       assertThat(target.resolve("_delta_log/00000000000000000001.json")).exists();

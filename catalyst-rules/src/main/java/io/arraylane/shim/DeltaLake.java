@@ -1,12 +1,5 @@
 package io.arraylane.shim;
 
-import org.apache.hadoop.fs.Path;
-import scala.Option;
-import scala.Some;
-import scala.Tuple2;
-import org.apache.spark.sql.catalyst.TableIdentifier;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import java.util.List;
@@ -15,21 +8,26 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ReplaceTableAsSelect;
 import org.apache.spark.sql.catalyst.streaming.WriteToStream;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Table;
-import org.apache.spark.sql.connector.catalog.TableProvider;
-import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import scala.Option;
+import scala.Some;
+import scala.Tuple2;
 import scala.collection.immutable.Map;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
@@ -99,7 +97,9 @@ public final class DeltaLake {
             || (save.mode() == SaveMode.Overwrite && !overwritesSchema(save.options()));
     return Members.isA(save.dataSource(), SOURCE) && keepsSchema
         ? Scala.optional(save.options().get("path"))
-            .map(path -> new Log(save.dataSource(), session, new Path(path), save.options()).target())
+            .map(
+                path ->
+                    new Log(save.dataSource(), session, new Path(path), save.options()).target())
         : Optional.empty();
   }
 
@@ -123,7 +123,8 @@ public final class DeltaLake {
       return Catalogs.find(session, stream.catalogTable().get().identifier())
           .flatMap(table -> target(table, session));
     }
-    Map<String, String> options = (Map<String, String>) Members.call(Members.call(sink, "options"), "options");
+    Map<String, String> options =
+        (Map<String, String>) Members.call(Members.call(sink, "options"), "options");
     return Optional.of(new Log(sink, session, new Path(options.apply("path")), options).target());
   }
 
@@ -159,16 +160,24 @@ public final class DeltaLake {
 
     /** Commits a change to the schema, if it is one. */
     public void changeSchema(UnaryOperator<StructType> change) {
-      commit(Members.call(withSnapshot()._1(), "startTransaction", Scala.none(), Scala.none()), change);
+      commit(
+          Members.call(withSnapshot()._1(), "startTransaction", Scala.none(), Scala.none()),
+          change);
     }
 
     private Target target() {
-      return new Target("delta.`%s`".formatted(path), (StructType) Members.call(withSnapshot()._2(), "schema"));
+      return new Target(
+          "delta.`%s`".formatted(path), (StructType) Members.call(withSnapshot()._2(), "schema"));
     }
 
     private Tuple2<?, ?> withSnapshot() {
       return (Tuple2<?, ?>)
-          Members.callStatic(Members.load(library, PACKAGE + "DeltaLog"), "forTableWithSnapshot", session, path, options);
+          Members.callStatic(
+              Members.load(library, PACKAGE + "DeltaLog"),
+              "forTableWithSnapshot",
+              session,
+              path,
+              options);
     }
   }
 
@@ -192,7 +201,8 @@ public final class DeltaLake {
   private static boolean holdsListsInBareFiles(Object source) {
     return Members.isA(source, PACKAGE + "commands.CloneParquetSource")
         && !isInCatalog(source)
-        && ((StructType) Members.call(source, "schema")).existsRecursively(type -> type instanceof ArrayType);
+        && ((StructType) Members.call(source, "schema"))
+            .existsRecursively(type -> type instanceof ArrayType);
   }
 
   /** A MERGE with a change to the schema that it evolves its target to, given its source. */
@@ -202,7 +212,8 @@ public final class DeltaLake {
         || !(Members.call(command, "migratedSchema") instanceof Some<?> schema)) {
       return command;
     }
-    StructType changed = change.apply((StructType) schema.get(), (LogicalPlan) Members.call(command, "source"));
+    StructType changed =
+        change.apply((StructType) schema.get(), (LogicalPlan) Members.call(command, "source"));
     return changed.equals(schema.get())
         ? command
         : (LogicalPlan) Members.copy(command, "migratedSchema", Option.apply(changed));

@@ -1,11 +1,11 @@
 package io.arraylane.shim;
 
-import scala.Some;
-import org.apache.spark.sql.internal.VariableSubstitution;
 import io.arraylane.interop.Scala;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.trees.Origin;
+import org.apache.spark.sql.internal.VariableSubstitution;
+import scala.Some;
 
 /** Spark keeps how a sort key was written only in its origin, which analysis then loses. */
 public final class SortOrigins {
@@ -27,7 +27,8 @@ public final class SortOrigins {
       int stop = (Integer) origin.stopIndex().get();
       // The lexer counts code points.
       int[] item =
-          parsedText(origin).codePoints()
+          parsedText(origin)
+              .codePoints()
               .skip(start)
               .limit(Math.max(0, stop + 1 - start))
               .toArray();

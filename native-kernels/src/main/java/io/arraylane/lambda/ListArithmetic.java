@@ -1,6 +1,5 @@
 package io.arraylane.lambda;
 
-import io.arraylane.function.scalar.IntegerArithmetic;
 import static io.arraylane.vector.SequenceVector.ANY_SIZE;
 
 import io.arraylane.eval.BatchFunction;
@@ -8,6 +7,7 @@ import io.arraylane.eval.RowStates;
 import io.arraylane.eval.Workspace;
 import io.arraylane.function.scalar.Division;
 import io.arraylane.function.scalar.FloatingArithmetic;
+import io.arraylane.function.scalar.IntegerArithmetic;
 import io.arraylane.function.scalar.NumericCast;
 import io.arraylane.kernel.Elementwise.Operator;
 import io.arraylane.kernel.FloatGeometry;
@@ -100,7 +100,8 @@ public final class ListArithmetic extends BatchFunction {
     }
     return precision.isFloating()
         ? new FloatingArithmetic(term.operator(), precision, kernels)
-        : new IntegerArithmetic(term.operator(), precision, term.isAnsi() ? Validity.FAILED : Validity.VALID);
+        : new IntegerArithmetic(
+            term.operator(), precision, term.isAnsi() ? Validity.FAILED : Validity.VALID);
   }
 
   private static LambdaBody cast(LambdaBody value, Primitive type) {

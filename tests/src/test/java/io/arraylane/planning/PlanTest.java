@@ -1,7 +1,5 @@
 package io.arraylane.planning;
 
-import java.util.Map;
-import org.apache.spark.sql.expressions.WindowSpec;
 import static org.apache.spark.sql.functions.asc_nulls_first;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.expr;
@@ -14,12 +12,14 @@ import io.arraylane.functions;
 import io.arraylane.testing.Plans;
 import io.arraylane.testing.TestSpark;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.expressions.Window;
+import org.apache.spark.sql.expressions.WindowSpec;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -214,8 +214,10 @@ public class PlanTest {
                 named.sort(named.col("e")),
                 named.repartitionByRange(2, col("e")).sortWithinPartitions("e")))
         .allMatch(sorted -> sorted.collectAsList().get(0).getLong(0) == 1);
-    WindowSpec byStatedOrder = Window.partitionBy(expr("id > 0")).orderBy(distance.asc_nulls_first());
-    String stated = "SELECT id, %s FROM t ORDER BY array_distance(if(id = 2, NULL, v), %s) NULLS FIRST, id <> 2";
+    WindowSpec byStatedOrder =
+        Window.partitionBy(expr("id > 0")).orderBy(distance.asc_nulls_first());
+    String stated =
+        "SELECT id, %s FROM t ORDER BY array_distance(if(id = 2, NULL, v), %s) NULLS FIRST, id <> 2";
     Dataset<Row> nullFirst = named.sort(named.col("e").asc_nulls_first()).limit(1);
     assertThat(
             List.of(
@@ -224,7 +226,9 @@ public class PlanTest {
                 named.sort(asc_nulls_first("e")),
                 rows.withColumn("n", row_number().over(byStatedOrder)).where("n = 1"),
                 spark.sql(stated.formatted(":a_long_name", "v"), Map.of("a_long_name", 1)),
-                spark.sql(stated.formatted("?", "v[0]::FLOAT * v::FLOAT[]"), new Object[] {"a long value"}),
+                spark.sql(
+                    stated.formatted("?", "v[0]::FLOAT * v::FLOAT[]"),
+                    new Object[] {"a long value"}),
                 rows.orderBy(distance.asc_nulls_first())))
         .allMatch(sorted -> sorted.collectAsList().get(0).getLong(0) == 2);
   }

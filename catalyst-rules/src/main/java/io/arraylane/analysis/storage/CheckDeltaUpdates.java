@@ -1,19 +1,19 @@
 package io.arraylane.analysis.storage;
 
-import java.util.List;
-import io.arraylane.type.Nesting;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 import io.arraylane.function.cast.SizeCheck;
 import io.arraylane.interop.Trees;
 import io.arraylane.shim.DeltaLake;
+import io.arraylane.type.Nesting;
 import io.arraylane.type.Sizes;
 import io.arraylane.type.stored.StoredSizes;
+import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * Checks the values that Delta's UPDATE and MERGE assign, which never become one of Spark's writes.
@@ -32,7 +32,8 @@ public final class CheckDeltaUpdates {
    * declares them. For those that the table already has, Delta keeps the table's metadata.
    */
   private static StructType markHints(StructType evolved, LogicalPlan source) {
-    List<StructField> sources = StampSizes.declaredOutput(source).stream().map(Trees::field).toList();
+    List<StructField> sources =
+        StampSizes.declaredOutput(source).stream().map(Trees::field).toList();
     return StoredSizes.mapKeyed(
         evolved,
         field ->

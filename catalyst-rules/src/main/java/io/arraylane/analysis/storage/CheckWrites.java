@@ -162,7 +162,8 @@ public final class CheckWrites {
                         : each));
   }
 
-  private static LogicalPlan intoDelta(LogicalPlan node, LogicalPlan query, Optional<DeltaLake.Target> kept) {
+  private static LogicalPlan intoDelta(
+      LogicalPlan node, LogicalPlan query, Optional<DeltaLake.Target> kept) {
     return kept.map(Destination::of)
         .map(table -> table.withAdvice("to change the size, overwrite it with overwriteSchema"))
         .map(table -> withQuery(node, query, table.check(query)))

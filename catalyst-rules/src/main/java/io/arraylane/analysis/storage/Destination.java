@@ -1,10 +1,10 @@
 package io.arraylane.analysis.storage;
 
-import io.arraylane.shim.DeltaLake;
 import io.arraylane.function.cast.SizeCheck;
 import io.arraylane.function.cast.TextCasts;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Trees;
+import io.arraylane.shim.DeltaLake;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Nesting;
 import io.arraylane.type.Sizes;

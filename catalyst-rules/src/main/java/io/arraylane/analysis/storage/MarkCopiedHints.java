@@ -1,15 +1,14 @@
 package io.arraylane.analysis.storage;
 
-import io.arraylane.shim.DeltaLake;
-import java.util.function.Function;
 import io.arraylane.interop.CommandAround;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
+import io.arraylane.shim.DeltaLake;
 import io.arraylane.type.Nesting;
 import io.arraylane.type.Sizes;
 import io.arraylane.type.stored.FileHints;
 import io.arraylane.type.stored.StoredSizes;
-import java.util.Arrays;
+import java.util.function.Function;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -66,26 +65,25 @@ public final class MarkCopiedHints extends SparkStrategy {
         });
   }
 
-  private static Seq<SparkPlan> around(RunnableCommand command, Function<SparkSession, Seq<Row>> action) {
+  private static Seq<SparkPlan> around(
+      RunnableCommand command, Function<SparkSession, Seq<Row>> action) {
     return Scala.seqOf(new ExecutedCommandExec(new CommandAround(command, action)));
   }
 
   /** The types of {@code source} tell which sizes were declared. */
   private static Seq<SparkPlan> marking(
       RunnableCommand create, TableIdentifier table, TableIdentifier source) {
-    return around(create,
-                running -> {
-                  SessionCatalog catalog = running.sessionState().catalog();
-                  boolean existed = catalog.tableExists(table);
-                  Seq<Row> result = create.run(running);
-                  if (!existed) {
-                    mark(
-                        catalog,
-                        table,
-                        catalog.getTempViewOrPermanentTableMetadata(source).schema());
-                  }
-                  return result;
-});
+    return around(
+        create,
+        running -> {
+          SessionCatalog catalog = running.sessionState().catalog();
+          boolean existed = catalog.tableExists(table);
+          Seq<Row> result = create.run(running);
+          if (!existed) {
+            mark(catalog, table, catalog.getTempViewOrPermanentTableMetadata(source).schema());
+          }
+          return result;
+        });
   }
 
   private static void mark(SessionCatalog catalog, TableIdentifier table, StructType source) {
@@ -95,7 +93,8 @@ public final class MarkCopiedHints extends SparkStrategy {
     } catch (AnalysisException e) {
       throw Errors.rethrow(e);
     }
-    StructType marked = StoredSizes.mapKeyed(stored, field -> mark(field, source.apply(field.name())));
+    StructType marked =
+        StoredSizes.mapKeyed(stored, field -> mark(field, source.apply(field.name())));
     if (!marked.equals(stored)) {
       catalog.alterTableDataSchema(table, marked);
     }

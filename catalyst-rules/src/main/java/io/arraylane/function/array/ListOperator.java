@@ -1,7 +1,5 @@
 package io.arraylane.function.array;
 
-import org.apache.spark.sql.types.IntegralType;
-import org.apache.spark.sql.catalyst.expressions.BinaryArithmetic;
 import static io.arraylane.vector.SequenceVector.ANY_SIZE;
 
 import io.arraylane.eval.BatchFunction;
@@ -28,6 +26,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Add;
+import org.apache.spark.sql.catalyst.expressions.BinaryArithmetic;
 import org.apache.spark.sql.catalyst.expressions.Divide;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -37,6 +36,7 @@ import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.IntegralType;
 
 /**
  * {@code array(1, 2) * 10} is [10, 20]: arithmetic on each element, with a list or a number.
@@ -73,9 +73,12 @@ public record ListOperator(Operator operator, Primitive precision, int size, boo
     Operator operator = OPERATORS.get(node.getClass());
     boolean isExact =
         operator != Operator.DIVIDE
-            && node.children().forall(each -> Numbers.leaf(each.dataType()) instanceof IntegralType);
+            && node.children()
+                .forall(each -> Numbers.leaf(each.dataType()) instanceof IntegralType);
     Primitive precision =
-        isExact ? Primitive.LONG : Numbers.precision(node.children().head(), node.children().last());
+        isExact
+            ? Primitive.LONG
+            : Numbers.precision(node.children().head(), node.children().last());
     boolean isAnsi =
         node instanceof UnaryMinus minus
             ? minus.failOnError()

@@ -123,7 +123,10 @@ public record SizeCheck(DataType target, boolean nullOnMismatch, String subject)
         list, FixedArrayType.sizeOf(sized), nullOnMismatch ? Validity.NULL : Validity.FAILED);
   }
 
-  /** The lists, with each of another size in the state {@code onMismatch}. It may be {@code ANY_SIZE}. */
+  /**
+   * The lists, with each of another size in the state {@code onMismatch}. It may be {@code
+   * ANY_SIZE}.
+   */
   public static BatchForm requireSize(Expression list, int size, byte onMismatch) {
     return Primitives.valueType(list.dataType())
         .filter(type -> size != ANY_SIZE)

@@ -1,9 +1,5 @@
 package io.arraylane.function.embedding;
 
-import java.util.function.Supplier;
-import io.arraylane.type.FixedArrayType;
-import org.apache.spark.sql.types.IntegralType;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import io.arraylane.eval.BatchFunction;
 import io.arraylane.function.Call;
 import io.arraylane.function.FunctionDefinition;
@@ -14,14 +10,18 @@ import io.arraylane.function.list.Packing;
 import io.arraylane.function.list.Recode;
 import io.arraylane.function.list.SignBits;
 import io.arraylane.kernel.Kernels;
+import io.arraylane.type.FixedArrayType;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StringType;
 
 /** {@code array_to_bytes(array(1, 2), 'int8')} is X'0102': from numbers to BINARY, and back. */
@@ -65,7 +65,9 @@ public record ByteCoding(Recode.Coding coding) implements KernelFunction {
           arguments ->
               Call.of(
                   arguments.name(),
-                  arguments.size() == 2 ? new ByteCoding(new Packing.Unpack(form(arguments))) : new MatrixFromBytes(form(arguments), width(arguments)),
+                  arguments.size() == 2
+                      ? new ByteCoding(new Packing.Unpack(form(arguments)))
+                      : new MatrixFromBytes(form(arguments), width(arguments)),
                   List.of(arguments.binary(0))));
 
   private static Expression ofNumbers(Arguments arguments, Recode.Coding coding) {
@@ -89,13 +91,18 @@ public record ByteCoding(Recode.Coding coding) implements KernelFunction {
         .constant(2, IntegralType.class)
         .map(value -> ((Number) value).longValue())
         .filter(width -> width >= 1 && width <= FixedArrayType.MAX_SIZE)
-        .orElseThrow(() -> arguments.refusal("the width must be a constant from 1 to " + FixedArrayType.MAX_SIZE))
+        .orElseThrow(
+            () ->
+                arguments.refusal(
+                    "the width must be a constant from 1 to " + FixedArrayType.MAX_SIZE))
         .intValue();
   }
 
   /** Long constant bytes show as their count, and a hash that keeps two columns' names apart. */
   static String shown(Expression argument, Supplier<String> text) {
-    return argument instanceof Literal literal && literal.value() instanceof byte[] bytes && bytes.length > LONGEST_SHOWN
+    return argument instanceof Literal literal
+            && literal.value() instanceof byte[] bytes
+            && bytes.length > LONGEST_SHOWN
         ? "%d bytes #%08x".formatted(bytes.length, Arrays.hashCode(bytes))
         : text.get();
   }

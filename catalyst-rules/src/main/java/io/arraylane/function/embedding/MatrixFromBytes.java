@@ -1,9 +1,9 @@
 package io.arraylane.function.embedding;
 
-import io.arraylane.function.SizeRule;
 import io.arraylane.function.ArraylaneFunction;
 import io.arraylane.function.Call;
 import io.arraylane.function.RowKernel;
+import io.arraylane.function.SizeRule;
 import io.arraylane.function.argument.Numbers;
 import io.arraylane.function.list.Packing;
 import io.arraylane.kernel.Kernels;
@@ -45,12 +45,15 @@ record MatrixFromBytes(Packing form, int width) implements ArraylaneFunction {
       byte[] bytes = (byte[]) arguments[0];
       if (bytes.length % rowBytes != 0) {
         throw call.failure(
-            "%d bytes are not a whole number of rows, which take %d each".formatted(bytes.length, rowBytes));
+            "%d bytes are not a whole number of rows, which take %d each"
+                .formatted(bytes.length, rowBytes));
       }
       Object[] rows = new Object[bytes.length / rowBytes];
       Arrays.setAll(
           rows,
-          row -> decoder.compute(new Object[] {Arrays.copyOfRange(bytes, row * rowBytes, (row + 1) * rowBytes)}));
+          row ->
+              decoder.compute(
+                  new Object[] {Arrays.copyOfRange(bytes, row * rowBytes, (row + 1) * rowBytes)}));
       return new Rows(rows);
     };
   }

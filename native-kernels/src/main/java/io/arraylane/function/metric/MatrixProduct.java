@@ -19,7 +19,6 @@ import io.arraylane.vector.SequenceVector;
 import io.arraylane.vector.Validity;
 import io.arraylane.vector.ValueType;
 import io.arraylane.vector.ValueVector;
-import java.util.Arrays;
 
 /** A matrix times an embedding: the inner product with each of its rows. */
 public final class MatrixProduct extends BatchFunction {

@@ -1,6 +1,7 @@
 package io.arraylane.parquet.write;
 
 import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.stored.StoredSizes;
 import java.util.Arrays;
@@ -48,7 +49,10 @@ final class ArrowFooter {
         showsSizes
             && !conf.getBoolean(SQLConf.PARQUET_WRITE_LEGACY_FORMAT().key(), false)
             && !schema.existsRecursively(type -> arrowType(type) == null);
-    sizes = Arrays.stream(schema.fields()).mapToInt(field -> isKnown ? sizeOf(field) : ANY_SIZE).toArray();
+    sizes =
+        Arrays.stream(schema.fields())
+            .mapToInt(field -> isKnown ? sizeOf(field) : ANY_SIZE)
+            .toArray();
   }
 
   static int sizeOf(StructField field) {

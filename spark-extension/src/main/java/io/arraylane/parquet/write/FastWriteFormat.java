@@ -1,19 +1,18 @@
 package io.arraylane.parquet.write;
 
 import static io.arraylane.vector.SequenceVector.ANY_SIZE;
-import java.util.Optional;
-import org.apache.spark.sql.util.CaseInsensitiveStringMap;
-import scala.jdk.javaapi.CollectionConverters;
-import io.arraylane.type.Sizes;
-import io.arraylane.type.FixedArrayType;
+
 import io.arraylane.interop.Errors;
+import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Nesting;
 import io.arraylane.type.Primitives;
+import io.arraylane.type.Sizes;
 import io.arraylane.type.stored.ArrowSizes;
 import io.arraylane.type.stored.Footers;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.Job;
@@ -30,8 +29,10 @@ import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.VariantType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Parquet, with top-level lists of numbers written by us. Only the writer of one file differs, so
@@ -82,10 +83,13 @@ public final class FastWriteFormat extends ParquetFileFormat {
   }
 
   /** The value of the option {@link #SIZES_OPTION}, if the write has it. */
-  public static Optional<Boolean> asksForSizes(scala.collection.immutable.Map<String, String> options) {
-    String value = new CaseInsensitiveStringMap(CollectionConverters.asJava(options)).get(SIZES_OPTION);
+  public static Optional<Boolean> asksForSizes(
+      scala.collection.immutable.Map<String, String> options) {
+    String value =
+        new CaseInsensitiveStringMap(CollectionConverters.asJava(options)).get(SIZES_OPTION);
     if (value != null && !value.matches("(?i)true|false")) {
-      throw new IllegalArgumentException("The option %s is '%s', but must be true or false".formatted(SIZES_OPTION, value));
+      throw new IllegalArgumentException(
+          "The option %s is '%s', but must be true or false".formatted(SIZES_OPTION, value));
     }
     return Optional.ofNullable(value).map(Boolean::valueOf);
   }
@@ -104,7 +108,9 @@ public final class FastWriteFormat extends ParquetFileFormat {
       return Footers.ofAnyFile(FileOutputFormat.getOutputPath(job), job.getConfiguration())
           .map(file -> file.getKeyValueMetaData().get(ArrowSizes.FOOTER_KEY))
           .map(entry -> ArrowSizes.restore((StructType) Sizes.erase(schema), entry))
-          .filter(stored -> Nesting.parts(stored).stream().map(FixedArrayType::sizeOf).toList().equals(sizes))
+          .filter(
+              stored ->
+                  Nesting.parts(stored).stream().map(FixedArrayType::sizeOf).toList().equals(sizes))
           .isPresent();
     } catch (IOException | RuntimeException notParquet) {
       return false;

@@ -165,7 +165,12 @@ final class ListFileWriter extends OutputWriter {
     for (int index : listColumns) {
       ColumnDescriptor column = new MessageType("list", stored.getType(index)).getColumns().get(0);
       lists.add(
-          new ListWriter(schema.fields()[index], column, properties, compressor.getCodecName(), pages.getPageWriter(column)));
+          new ListWriter(
+              schema.fields()[index],
+              column,
+              properties,
+              compressor.getCodecName(),
+              pages.getPageWriter(column)));
     }
     rows = 0;
     otherBytes = 0;

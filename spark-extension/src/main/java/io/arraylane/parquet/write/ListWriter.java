@@ -1,14 +1,10 @@
 package io.arraylane.parquet.write;
 
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import io.arraylane.function.value.ElementReader;
 import io.arraylane.interop.Errors;
 import io.arraylane.type.Primitives;
 import io.arraylane.vector.FlatVector;
-import io.arraylane.vector.Primitive;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
@@ -16,15 +12,13 @@ import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.column.statistics.Statistics;
-import org.apache.parquet.column.values.ValuesWriter;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 
-/**
- * Writes one list column of one row group. Its levels go a run at a time.
- */
+/** Writes one list column of one row group. Its levels go a run at a time. */
 final class ListWriter implements AutoCloseable {
   // Parquet copies a page five times on its way, which is quick while it stays in the cache.
   private static final int SMALL_PAGE_BYTES = 128 << 10;
@@ -44,7 +38,11 @@ final class ListWriter implements AutoCloseable {
   private long plainBytes;
 
   ListWriter(
-      StructField field, ColumnDescriptor column, ParquetProperties properties, CompressionCodecName codec, PageWriter pages) {
+      StructField field,
+      ColumnDescriptor column,
+      ParquetProperties properties,
+      CompressionCodecName codec,
+      PageWriter pages) {
     this.column = column;
     this.properties = properties;
     this.pages = pages;
@@ -52,9 +50,11 @@ final class ListWriter implements AutoCloseable {
     reader = new ElementReader(element);
     emptyLevel = field.nullable() ? 1 : 0;
     definitions = new LevelWriter(column.getMaxDefinitionLevel());
-    values = new ValueEncoder(Primitives.of(element).orElseThrow(), properties.newValuesWriter(column));
+    values =
+        new ValueEncoder(Primitives.of(element).orElseThrow(), properties.newValuesWriter(column));
     // Snappy looks for repeats within 64 KB. Other codecs find more of them in a larger page.
-    allowsSmallPages = codec == CompressionCodecName.SNAPPY || codec == CompressionCodecName.UNCOMPRESSED;
+    allowsSmallPages =
+        codec == CompressionCodecName.SNAPPY || codec == CompressionCodecName.UNCOMPRESSED;
   }
 
   /** {@code list} is null for NULL. */

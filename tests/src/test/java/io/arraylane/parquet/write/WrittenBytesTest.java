@@ -60,9 +60,15 @@ class WrittenBytesTest {
     }
     // Three pages of floats.
     int rows = 3 * PAGE_BYTES / Float.BYTES / meanLength;
-    String random = "transform(array_repeat(0, abs(%s)), (x, i) -> abs(bigint(hash(id, i)))) AS random";
+    String random =
+        "transform(array_repeat(0, abs(%s)), (x, i) -> abs(bigint(hash(id, i)))) AS random";
     Path source =
-        write(spark.range(0, rows, 1, 1).selectExpr("id", random.formatted(length)).selectExpr(columns), "none");
+        write(
+            spark
+                .range(0, rows, 1, 1)
+                .selectExpr("id", random.formatted(length))
+                .selectExpr(columns),
+            "none");
 
     Path copy = write(spark.read().parquet(source.toString()), codec);
     Path sparksCopy = write(stock.read().parquet(source.toString()), codec);
@@ -82,12 +88,14 @@ class WrittenBytesTest {
     Dataset<Row> rows =
         spark
             .range(0, 1500, 1, 1)
-            .selectExpr("transform(sequence(1, 64), i -> if(id < 600, i % 3 * -0F, float(hash(id, i)))) AS v");
+            .selectExpr(
+                "transform(sequence(1, 64), i -> if(id < 600, i % 3 * -0F, float(hash(id, i)))) AS v");
     Path file = write(rows, "snappy");
     assertThat(chunks(file).get(0).getEncodingStats().getDataEncodings())
         .hasSize(2)
         .contains(Encoding.PLAIN);
-    assertThat(stock.read().parquet(file.toString()).collectAsList()).isEqualTo(rows.collectAsList());
+    assertThat(stock.read().parquet(file.toString()).collectAsList())
+        .isEqualTo(rows.collectAsList());
   }
 
   @Test
