@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.arraylane.analysis.size.RegistrySweepTest;
 import io.arraylane.analysis.storage.TextFilesTest;
 import io.arraylane.lambda.LambdaPropertyTest;
+import io.arraylane.optimizer.ExclusionsTest;
+import io.arraylane.optimizer.JoinFormsTest;
 import io.arraylane.parquet.write.ParquetWriterTest;
 import io.arraylane.planning.PlanShapesTest;
 import io.arraylane.planning.PlanTest;
@@ -62,6 +64,7 @@ class MatrixTest {
             ON_EVERY_SPARK,
             NearestJoinTest.class,
             JoinFormsTest.class,
+            ExclusionsTest.class,
             LambdaPropertyTest.class,
             RegistrySweepTest.class);
     assertThat(pass(jvm, suites)).doesNotContain("scalar kernels");

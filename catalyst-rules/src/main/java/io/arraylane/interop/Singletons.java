@@ -1,5 +1,6 @@
 package io.arraylane.interop;
 
+import org.apache.spark.sql.catalyst.analysis.AnsiTypeCoercion$;
 import org.apache.spark.sql.catalyst.analysis.PersistedView$;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction$;
 import org.apache.spark.sql.catalyst.analysis.ViewType;
@@ -13,12 +14,15 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateMode;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
 import org.apache.spark.sql.catalyst.optimizer.NormalizeFloatingNumbers$;
+import org.apache.spark.sql.catalyst.plans.Cross$;
 import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.LeftAnti$;
 import org.apache.spark.sql.catalyst.plans.LeftOuter$;
 import org.apache.spark.sql.catalyst.plans.LeftSemi$;
 import org.apache.spark.sql.catalyst.plans.RightOuter$;
 import org.apache.spark.sql.catalyst.plans.logical.ColumnStat;
+import org.apache.spark.sql.types.DataType;
+import scala.Option;
 import scala.collection.immutable.Seq;
 
 /** Scala's objects, under names that Java can read. */
@@ -28,6 +32,7 @@ public final class Singletons {
   public static final NullOrdering NULLS_LAST = NullsLast$.MODULE$;
   public static final AggregateMode PARTIAL = Partial$.MODULE$;
   public static final AggregateMode COMPLETE = Complete$.MODULE$;
+  public static final JoinType CROSS = Cross$.MODULE$;
   public static final JoinType LEFT_OUTER = LeftOuter$.MODULE$;
   public static final JoinType RIGHT_OUTER = RightOuter$.MODULE$;
   public static final JoinType LEFT_SEMI = LeftSemi$.MODULE$;
@@ -42,6 +47,11 @@ public final class Singletons {
   /** The value with one NaN and one zero, at any depth, as Spark's own join keys have. */
   public static Expression withNormalFloats(Expression value) {
     return NormalizeFloatingNumbers$.MODULE$.normalize(value);
+  }
+
+  /** The type to which SQL converts values of the two types to compare them, if it has one. */
+  public static Option<DataType> widerType(DataType one, DataType other) {
+    return AnsiTypeCoercion$.MODULE$.findWiderTypeForTwo(one, other);
   }
 
   /** A call by name, for the analyzer to look up. */

@@ -10,10 +10,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
@@ -30,9 +28,9 @@ final class AlignSelfJoins {
   private AlignSelfJoins() {}
 
   /** A side as a projection of a filter of a base. */
-  private record Side(Chain chain, List<Attribute> columns, JoinInput input) {
+  private record Side(ProjectionChain chain, List<Attribute> columns, JoinInput input) {
     static Side of(LogicalPlan plan, JoinInput input) {
-      return new Side(Chain.from(plan), Trees.output(plan), input);
+      return new Side(ProjectionChain.from(plan), Trees.output(plan), input);
     }
 
     LogicalPlan base() {
@@ -45,12 +43,7 @@ final class AlignSelfJoins {
 
     /** An expression of this side's base, in the columns of the other's. */
     Expression in(Side other, Expression expression) {
-      return Trees.up(
-          Trees.bind(expression, base().output()),
-          node ->
-              node instanceof BoundReference column
-                  ? other.base().output().apply(column.ordinal())
-                  : node);
+      return Expressions.rebound(expression, base(), other.base());
     }
 
     List<Expression> in(Side other, List<Expression> expressions) {
@@ -75,14 +68,15 @@ final class AlignSelfJoins {
     List<Expression> rightValues = right.in(left, right.values());
     List<Expression> leftFilters = left.in(left, left.chain.filters());
     List<Expression> rightFilters = right.in(left, right.chain.filters());
-    List<Expression> ownOfLeft = without(leftFilters, rightFilters);
-    List<Expression> ownOfRight = without(rightFilters, leftFilters);
-    List<Expression> extraValues = without(rightValues, leftValues);
+    List<Expression> ownOfLeft = Expressions.without(leftFilters, rightFilters);
+    List<Expression> ownOfRight = Expressions.without(rightFilters, leftFilters);
+    List<Expression> extraValues = Expressions.without(rightValues, leftValues);
     boolean isAlike =
         NearestJoin.isSameCall(
                 left.in(left, left.chain.inline().apply(left.input)),
                 right.in(left, right.chain.inline().apply(right.input)))
-            && Stream.concat(without(leftValues, rightValues).stream(), extraValues.stream())
+            && Stream.concat(
+                    Expressions.without(leftValues, rightValues).stream(), extraValues.stream())
                 .allMatch(Attribute.class::isInstance)
             && (ownOfLeft.isEmpty() || !join.search.outer())
             && ownOfLeft.stream().allMatch(test -> isImplied(join, left, test))
@@ -94,7 +88,7 @@ final class AlignSelfJoins {
     }
     List<Expression> values =
         Expressions.concat(leftValues, extraValues).stream().distinct().toList();
-    List<Expression> filters = without(leftFilters, ownOfLeft);
+    List<Expression> filters = Expressions.without(leftFilters, ownOfLeft);
     Map<ExprId, Attribute> renamed = new HashMap<>();
     LogicalPlan newLeft = rebuilt(left, values, filters, renamed);
     LogicalPlan newRight = rebuilt(right, left.in(right, values), left.in(right, filters), renamed);
@@ -128,13 +122,7 @@ final class AlignSelfJoins {
   private static boolean isFlat(LogicalPlan side) {
     LogicalPlan input = side instanceof Project ? side.children().head() : side;
     return (input instanceof Filter ? input.children().head() : input)
-        .equals(Chain.from(side).base());
-  }
-
-  private static List<Expression> without(List<Expression> all, List<Expression> others) {
-    return all.stream()
-        .filter(each -> others.stream().noneMatch(other -> NearestJoin.isSameCall(each, other)))
-        .toList();
+        .equals(ProjectionChain.from(side).base());
   }
 
   /** Whether it tests for NULL a column without which the join pairs no row anyway. */
@@ -166,11 +154,7 @@ final class AlignSelfJoins {
             .toList();
     for (int column = 0; column < side.columns.size(); column++) {
       Expression value = side.in(side, side.values().get(column));
-      int at =
-          IntStream.range(0, values.size())
-              .filter(i -> NearestJoin.isSameCall(values.get(i), value))
-              .findFirst()
-              .orElseThrow();
+      int at = Expressions.indexOf(values, value);
       renamed.put(side.columns.get(column).exprId(), Trees.attribute(columns.get(at)));
     }
     return new Project(Trees.named(columns), Expressions.filtered(side.base(), filters));

@@ -4,10 +4,13 @@ import io.arraylane.function.join.PairScore;
 import io.arraylane.interop.Casts;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
+import io.arraylane.plan.NearestJoin;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -15,9 +18,11 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.CommonExpressionId;
 import org.apache.spark.sql.catalyst.expressions.CommonExpressionRef;
+import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.OuterReference;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
@@ -32,13 +37,14 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.NumericType;
+import scala.collection.immutable.Seq;
 
 /** What the join rules ask of an expression. */
 final class Expressions {
   private Expressions() {}
 
   /** Whether our join can evaluate it for a pair, at any time. */
-  static boolean isPlain(Expression expression) {
+  static boolean isEvaluable(Expression expression) {
     return expression.deterministic()
         && !Trees.any(
             expression,
@@ -110,8 +116,13 @@ final class Expressions {
 
   /** The expression over a projection's input, given one over its output. */
   static Expression below(Project project, Expression expression) {
+    return inlined(project.projectList(), expression);
+  }
+
+  /** The expression with each of these columns replaced by its definition. */
+  static Expression inlined(Seq<NamedExpression> columns, Expression expression) {
     Map<ExprId, Expression> aliases = new HashMap<>();
-    Trees.expressions(project.projectList())
+    Trees.expressions(columns)
         .forEach(each -> aliases.put(Trees.attribute(each).exprId(), Trees.unaliased(each)));
     return Trees.up(
         expression,
@@ -119,11 +130,48 @@ final class Expressions {
             each instanceof Attribute column ? aliases.getOrDefault(column.exprId(), each) : each);
   }
 
+  /** The conditions, of which there is at least one, joined by AND. */
+  static Expression all(List<Expression> conditions) {
+    return conditions.stream().reduce(And::new).orElseThrow();
+  }
+
+  static Expression struct(List<Expression> fields) {
+    List<Expression> namesAndValues = new ArrayList<>();
+    for (Expression field : fields) {
+      namesAndValues.add(Literal.create("_" + namesAndValues.size() / 2, DataTypes.StringType));
+      namesAndValues.add(field);
+    }
+    return new CreateNamedStruct(Scala.seq(namesAndValues));
+  }
+
+  /**
+   * The expression with each column of {@code from} replaced by that of {@code to} in its place.
+   */
+  static Expression rebound(Expression expression, LogicalPlan from, LogicalPlan to) {
+    List<Attribute> columns = Trees.output(from);
+    return Trees.up(
+        expression,
+        node ->
+            node instanceof Attribute column && from.outputSet().contains(column)
+                ? to.output().apply(indexOf(columns, column))
+                : node);
+  }
+
+  static int indexOf(List<? extends Expression> expressions, Expression wanted) {
+    return IntStream.range(0, expressions.size())
+        .filter(i -> NearestJoin.isSameCall(expressions.get(i), wanted))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  static List<Expression> without(List<Expression> all, List<Expression> others) {
+    return all.stream()
+        .filter(each -> others.stream().noneMatch(other -> NearestJoin.isSameCall(each, other)))
+        .toList();
+  }
+
   static LogicalPlan filtered(LogicalPlan plan, List<Expression> conditions) {
-    return conditions.stream()
-        .reduce(And::new)
-        .<LogicalPlan>map(all -> new Filter(all, plan))
-        .orElse(plan);
+    return conditions.isEmpty() ? plan : new Filter(all(conditions), plan);
   }
 
   static Project withColumn(LogicalPlan plan, Alias column) {

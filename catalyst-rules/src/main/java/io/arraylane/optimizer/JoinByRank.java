@@ -23,6 +23,7 @@ import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.SubExprUtils;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LateralJoin;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -44,8 +45,8 @@ public final class JoinByRank {
     return plan.transformUpWithSubqueries(
         Scala.total(
             node ->
-                node instanceof Join join
-                    ? marked(join)
+                hasNearestBy(node)
+                    ? nearestBy(node)
                     : standard(node)
                         .filter(ours -> FileNames.allowAnywhereIn(plan, ours))
                         .orElse(node)));
@@ -64,20 +65,40 @@ public final class JoinByRank {
     NearestBy by = nearestBy.get();
     List<Expression> recall =
         by.isApproximate() ? List.of(new Recall(by.ranking(), Settings.recall())) : List.of();
-    Pairing pairing = new Pairing(by.left(), by.right(), recall, isOuter(by.joinType()));
+    CandidatePairs candidates =
+        new CandidatePairs(by.left(), by.right(), recall, isOuter(by.joinType()));
     return ScoredValue.exact(Expressions.expanded(by.ranking()), by.left(), by.right())
         .map(
-            value -> pairing.search(value, Ranking.best(by.k(), by.largestFirst())).inPlaceOf(node))
+            value ->
+                candidates.search(value, Ranking.best(by.k(), by.largestFirst())).inPlaceOf(node))
         .optional();
   }
 
-  private static LogicalPlan marked(Join join) {
-    if (join.condition().isEmpty()
-        || !Trees.contains(join.condition().get(), NearestCondition.class)) {
-      return join;
+  private static boolean hasNearestBy(LogicalPlan node) {
+    return (node instanceof Join || node instanceof Filter)
+        && node.expressions().exists(each -> Trees.contains(each, NearestCondition.class));
+  }
+
+  /** In {@code FROM a, b WHERE nearest_by(…)}, all of WHERE counts as the join's condition. */
+  private static LogicalPlan nearestBy(LogicalPlan node) {
+    if (node instanceof Join join) {
+      return search(join, CandidatePairs.conditionsOf(join));
     }
+    Filter filter = (Filter) node;
+    ProjectionChain chain = ProjectionChain.from(filter.child());
+    if (!(chain.base() instanceof Join join && join.joinType() instanceof InnerLike)) {
+      throw refusal(
+          "it must be the condition of a join, or stand in the WHERE of one inner join; move it into ON");
+    }
+    List<Expression> conditions = new ArrayList<>(CandidatePairs.conditionsOf(join));
+    conditions.addAll(chain.filters());
+    conditions.add(chain.inline().apply(filter.condition()));
+    return chain.rebuild().apply(search(join, conditions));
+  }
+
+  private static LogicalPlan search(Join join, List<Expression> conditions) {
     List<Expression> others =
-        new ArrayList<>(Trees.conjuncts(Expressions.expanded(join.condition().get())));
+        new ArrayList<>(Trees.conjuncts(Expressions.expanded(Expressions.all(conditions))));
     NearestCondition nearest =
         (NearestCondition)
             others.stream()
@@ -89,16 +110,18 @@ public final class JoinByRank {
       throw refusal("it may stand only once in a join's condition");
     } else if (!(join.joinType() instanceof InnerLike) && !isOuter(join.joinType())) {
       throw refusal("the join must be inner or left outer, but is " + join.joinType().sql());
-    } else if (join.right().isStreaming() || SubExprUtils.hasOuterReferences(join)) {
+    } else if (join.right().isStreaming()
+        || SubExprUtils.hasOuterReferences(join)
+        || conditions.stream().anyMatch(SubExprUtils::containsOuter)) {
       throw refusal("the right side cannot be a stream, nor either side correlated");
     }
     ScoredValue value = directed(nearest.child(0), join);
-    Pairing pairing =
+    CandidatePairs candidates =
         orRefuse(
-            new Pairing(join.left(), join.right(), others, isOuter(join.joinType()))
+            new CandidatePairs(join.left(), join.right(), others, isOuter(join.joinType()))
                 .withSidesFiltered()
-                .plain());
-    return withNumbersOnly(pairing, value)
+                .evaluable());
+    return withNumbersOnly(candidates, value)
         .search(value, Ranking.best(nearest.k(), value.isSimilarity()))
         .inPlaceOf(join);
   }
@@ -114,9 +137,9 @@ public final class JoinByRank {
     }
     ScoredValue first = readings.get(0);
     // Spark moves a Python UDF of one side's vector below the join.
-    if (!Expressions.isPlain(
+    if (!Expressions.isEvaluable(
         NearestJoin.replacing(value, first.vectors().call(), Expressions.literal(0)))) {
-      throw refusal(Pairing.NOT_PLAIN);
+      throw refusal(CandidatePairs.NOT_EVALUABLE);
     }
     for (ScoredValue each : readings) {
       if (!each.assumedWeights().isEmpty()) {
@@ -135,12 +158,12 @@ public final class JoinByRank {
   }
 
   /** NaN would rank highest. Spark's own functions give it where ours give NULL, and terms may. */
-  private static Pairing withNumbersOnly(Pairing pairing, ScoredValue value) {
+  private static CandidatePairs withNumbersOnly(CandidatePairs candidates, ScoredValue value) {
     Expression score = value.vectors().call();
-    Pairing scored =
+    CandidatePairs scored =
         value.hidesNull()
-            ? pairing.and(new IsNotNull(score)).and(new Not(new IsNaN(score)))
-            : pairing;
+            ? candidates.and(new IsNotNull(score)).and(new Not(new IsNaN(score)))
+            : candidates;
     return value.formula().steps().isEmpty() && !PairScore.isSparks(score)
         ? scored
         : scored.and(new Not(new IsNaN(value.value())));

@@ -36,60 +36,64 @@ final class JoinByThreshold {
 
   /** For a join, or a filter: from Spark 4.2, one on a selected score stays above its join. */
   static LogicalPlan rewrite(LogicalPlan top) {
-    return JoinBelow.of(top)
+    return ProjectedJoin.of(ProjectionChain.from(top))
         .filter(below -> top instanceof Join || below.join().joinType() instanceof InnerLike)
         .filter(
             below ->
                 !thresholds(
                         below,
-                        top instanceof Join join ? Pairing.conditionsOf(join) : below.filters())
+                        top instanceof Join join
+                            ? CandidatePairs.conditionsOf(join)
+                            : below.filters())
                     .isEmpty())
         .map(
-            below -> below.replacedBy(Pairing.of(below).flatMap(pairing -> search(below, pairing))))
+            below ->
+                below.replacedBy(
+                    CandidatePairs.of(below).flatMap(candidates -> search(below, candidates))))
         .orElse(top);
   }
 
-  private static List<Threshold> thresholds(JoinBelow below, List<Expression> conditions) {
+  private static List<Threshold> thresholds(ProjectedJoin below, List<Expression> conditions) {
     return Threshold.in(conditions).stream()
         .filter(each -> below.isScoredBy(each.value()))
         .toList();
   }
 
-  private static Verdict<LogicalPlan> search(JoinBelow below, Pairing pairing) {
+  private static Verdict<LogicalPlan> search(ProjectedJoin below, CandidatePairs candidates) {
     List<Verdict<Bounded>> readings =
-        thresholds(below, pairing.conditions()).stream()
-            .map(each -> bounded(each, pairing))
+        thresholds(below, candidates.conditions()).stream()
+            .map(each -> bounded(each, candidates))
             .sorted(
                 Comparator.comparingInt(
                     each -> each.optional().map(Bounded::cost).orElse(Integer.MAX_VALUE)))
             .toList();
     return readings.isEmpty()
-        ? Verdict.declined(Pairing.NOT_PLAIN)
-        : readings.get(0).map(best -> inPlaceOf(below.join(), pairing, best));
+        ? Verdict.declined(CandidatePairs.NOT_EVALUABLE)
+        : readings.get(0).map(best -> inPlaceOf(below.join(), candidates, best));
   }
 
-  private static Verdict<Bounded> bounded(Threshold threshold, Pairing pairing) {
+  private static Verdict<Bounded> bounded(Threshold threshold, CandidatePairs candidates) {
     double constant = Expressions.constant(threshold.limit()).orElse(Double.NaN);
     if (!Double.isNaN(constant)) {
-      return ScoredValue.exact(threshold.value(), pairing.left(), pairing.right())
+      return ScoredValue.exact(threshold.value(), candidates.left(), candidates.right())
           .map(value -> new Bounded(value, threshold.isLower(), constant));
     }
     Expression excess =
         new Subtract(
             Expressions.asDouble(threshold.value()), Expressions.asDouble(threshold.limit()));
     // The difference is NaN where a NaN or two infinities are compared, and such a pair may pass.
-    return ScoredValue.exact(excess, pairing.left(), pairing.right())
+    return ScoredValue.exact(excess, candidates.left(), candidates.right())
         .map(value -> value.withValue(new NaNvl(excess, Expressions.literal(0))))
         .map(value -> new Bounded(value, threshold.isLower(), 0));
   }
 
-  private static LogicalPlan inPlaceOf(Join join, Pairing pairing, Bounded bounded) {
+  private static LogicalPlan inPlaceOf(Join join, CandidatePairs candidates, Bounded bounded) {
     JoinType type = join.joinType();
     Ranking ranking =
-        Pairing.keepsOnlyLeft(type)
+        CandidatePairs.keepsOnlyLeft(type)
             ? Ranking.any(bounded.isLower())
             : Ranking.best(Ranking.ALL, bounded.isLower());
-    NearestJoin search = pairing.search(bounded.value(), ranking, bounded.bound());
+    NearestJoin search = candidates.search(bounded.value(), ranking, bounded.bound());
     if (type.equals(Singletons.LEFT_ANTI)) {
       return new Project(
           Trees.named(Trees.output(join)), new Filter(new IsNull(search.score), search));

@@ -139,7 +139,7 @@ final class JoinColumns {
       return input == 0 || !join.search.outer();
     } else if (node instanceof Join join) {
       JoinType type = join.joinType();
-      boolean keepsLeft = type.equals(Singletons.LEFT_OUTER) || Pairing.keepsOnlyLeft(type);
+      boolean keepsLeft = type.equals(Singletons.LEFT_OUTER) || CandidatePairs.keepsOnlyLeft(type);
       return type instanceof InnerLike
           || (input == 0 ? keepsLeft : type.equals(Singletons.RIGHT_OUTER));
     }

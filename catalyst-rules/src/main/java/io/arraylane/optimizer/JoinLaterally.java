@@ -43,27 +43,29 @@ import scala.collection.immutable.Seq;
 final class JoinLaterally {
   private final LateralJoin join;
   private final boolean outer;
-  private final Chain aboveLimit;
-  private final Chain aboveSort;
+  private final ProjectionChain aboveLimit;
+  private final ProjectionChain aboveSort;
   private final Sort sort;
-  private final Chain belowSort;
+  private final ProjectionChain belowSort;
 
-  private JoinLaterally(LateralJoin join, Chain aboveLimit, Chain aboveSort, Sort sort) {
+  private JoinLaterally(
+      LateralJoin join, ProjectionChain aboveLimit, ProjectionChain aboveSort, Sort sort) {
     this.join = join;
     this.outer = join.joinType().equals(Singletons.LEFT_OUTER);
     this.aboveLimit = aboveLimit;
     this.aboveSort = aboveSort;
     this.sort = sort;
-    this.belowSort = Chain.from(sort.child(), node -> !SubExprUtils.hasOuterReferences(node));
+    this.belowSort =
+        ProjectionChain.from(sort.child(), node -> !SubExprUtils.hasOuterReferences(node));
   }
 
   static Optional<LogicalPlan> rewrite(LateralJoin join) {
-    Chain aboveLimit = Chain.from(join.right().plan());
+    ProjectionChain aboveLimit = ProjectionChain.from(join.right().plan());
     if (!(aboveLimit.base() instanceof GlobalLimit global
         && global.child() instanceof LocalLimit limit)) {
       return Optional.empty();
     }
-    Chain aboveSort = Chain.from(limit.child());
+    ProjectionChain aboveSort = ProjectionChain.from(limit.child());
     double k = Expressions.constant(global.limitExpr()).orElse(0);
     return aboveSort.base() instanceof Sort sort && sort.global() && k >= 1 && k <= Ranking.MAX_K
         ? new JoinLaterally(join, aboveLimit, aboveSort, sort).limitedTo((int) k)
@@ -86,8 +88,8 @@ final class JoinLaterally {
     boolean hasTieBreakers = order.size() > 1;
     Alias leftRow = Trees.alias(new MonotonicallyIncreasingID(), "left_row");
     Alias matched = Trees.alias(Literal.TrueLiteral(), "matched");
-    Pairing all =
-        new Pairing(
+    CandidatePairs all =
+        new CandidatePairs(
                 join.left(),
                 belowSort.base(),
                 belowSort.filters().stream()
@@ -95,19 +97,19 @@ final class JoinLaterally {
                     .toList(),
                 outer)
             .withSidesFiltered();
-    Pairing marked =
-        new Pairing(
+    CandidatePairs marked =
+        new CandidatePairs(
             hasTieBreakers ? Expressions.withColumn(all.left(), leftRow) : all.left(),
             outer ? Expressions.withColumn(all.right(), matched) : all.right(),
             all.conditions(),
             outer);
     Ranking ranking = Rankings.of(order.get(0), k, hasTieBreakers);
     return marked
-        .plain()
+        .evaluable()
         .flatMap(
-            pairing ->
-                ScoredValue.exact(order.get(0).child(), pairing.left(), pairing.right())
-                    .<LogicalPlan>map(value -> pairing.search(value, ranking)))
+            candidates ->
+                ScoredValue.exact(order.get(0).child(), candidates.left(), candidates.right())
+                    .<LogicalPlan>map(value -> candidates.search(value, ranking)))
         .map(pairs -> hasTieBreakers ? firstOfEach(pairs, leftRow.toAttribute(), order, k) : pairs)
         .map(pairs -> Expressions.filtered(selected(pairs, matched.toAttribute()), afterLimit))
         .optional();
@@ -121,7 +123,7 @@ final class JoinLaterally {
         && !right.isStreaming()
         && !SubExprUtils.hasOuterReferences(right)
         && right.outputSet().intersect(join.left().outputSet()).isEmpty()
-        && order.stream().allMatch(Expressions::isPlain)
+        && order.stream().allMatch(Expressions::isEvaluable)
         && belowSort.filters().stream().noneMatch(SubqueryExpression::hasCorrelatedSubquery)
         && Trees.output(join.right().plan()).stream()
             .noneMatch(column -> Trees.contains(valueOf(column), PlanExpression.class));

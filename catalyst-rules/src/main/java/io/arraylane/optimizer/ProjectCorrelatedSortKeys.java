@@ -42,7 +42,8 @@ public final class ProjectCorrelatedSortKeys {
   }
 
   private static LogicalPlan rewrite(GlobalLimit limit, LogicalPlan limited) {
-    Chain between = Chain.from(limited instanceof Offset offset ? offset.child() : limited);
+    ProjectionChain between =
+        ProjectionChain.from(limited instanceof Offset offset ? offset.child() : limited);
     if (!(between.base() instanceof Sort sort)
         || !between.filters().isEmpty()
         || !sort.exists(

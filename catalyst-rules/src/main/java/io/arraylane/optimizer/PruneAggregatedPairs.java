@@ -34,11 +34,12 @@ final class PruneAggregatedPairs {
   private record Extreme(Expression value, Ranking ranking) {}
 
   static LogicalPlan rewrite(Aggregate aggregate) {
-    Optional<JoinBelow> found = JoinBelow.of(aggregate.child());
+    Optional<ProjectedJoin> found =
+        ProjectedJoin.of(ProjectionChain.throughAntiJoins(aggregate.child()));
     if (found.isEmpty()) {
       return aggregate;
     }
-    JoinBelow below = found.get();
+    ProjectedJoin below = found.get();
     List<Extreme> extremes = new ArrayList<>();
     List<Expression> groups = Scala.list(aggregate.groupingExpressions());
     boolean needsAllPairs = false;

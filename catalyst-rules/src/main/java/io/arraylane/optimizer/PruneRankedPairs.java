@@ -28,11 +28,12 @@ final class PruneRankedPairs {
   static LogicalPlan rewrite(Filter filter, Window window) {
     // A subquery was optimised alone first, and so has Spark's own limit already.
     LogicalPlan consumer = window.child() instanceof WindowGroupLimit limit ? limit : window;
-    Optional<JoinBelow> found = JoinBelow.of(consumer.children().head());
+    Optional<ProjectedJoin> found =
+        ProjectedJoin.of(ProjectionChain.throughAntiJoins(consumer.children().head()));
     if (found.isEmpty() || window.orderSpec().isEmpty()) {
       return filter;
     }
-    JoinBelow below = found.get();
+    ProjectedJoin below = found.get();
     Expression key = below.inline(window.orderSpec().head().child());
     if (!below.isScoredBy(key)) {
       return filter;

@@ -30,7 +30,7 @@ public final class PushFiltersToLeft {
             .collect(
                 Collectors.partitioningBy(
                     each ->
-                        Expressions.isPlain(each)
+                        Expressions.isEvaluable(each)
                             && !each.throwable()
                             && each.references().subsetOf(join.left.outputSet()),
                     Collectors.reducing(And::new)));

@@ -34,8 +34,8 @@ record ScoredValue(
   /** A reading under which the search gives just what the plain query does. */
   static Verdict<ScoredValue> exact(Expression value, LogicalPlan left, LogicalPlan right) {
     List<Verdict<ScoredValue>> readings = readings(value, left, right);
-    if (readings.isEmpty() || !Expressions.isPlain(value)) {
-      return Verdict.declined(Pairing.NOT_PLAIN);
+    if (readings.isEmpty() || !Expressions.isEvaluable(value)) {
+      return Verdict.declined(CandidatePairs.NOT_EVALUABLE);
     }
     return Verdict.firstOf(
         readings.stream()

@@ -43,6 +43,16 @@ sealed interface Verdict<T> {
     return this instanceof Taken<T> taken ? Optional.of(taken.value()) : Optional.empty();
   }
 
+  /** All the values, or else the first reason. */
+  static <T> Verdict<List<T>> allOf(List<Verdict<T>> verdicts) {
+    for (Verdict<T> each : verdicts) {
+      if (each instanceof Declined<T> declined) {
+        return declined(declined.reason());
+      }
+    }
+    return taken(verdicts.stream().flatMap(each -> each.optional().stream()).toList());
+  }
+
   /** The first that is taken, or else the first. */
   static <T> Verdict<T> firstOf(List<Verdict<T>> verdicts) {
     return verdicts.stream().filter(Taken.class::isInstance).findFirst().orElse(verdicts.get(0));

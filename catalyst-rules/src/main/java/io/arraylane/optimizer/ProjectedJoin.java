@@ -9,11 +9,10 @@ import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** One of Spark's joins, under any projections and filters. */
-record JoinBelow(Join join, Chain chain) {
-  static Optional<JoinBelow> of(LogicalPlan top) {
-    Chain chain = Chain.from(top);
+record ProjectedJoin(Join join, ProjectionChain chain) {
+  static Optional<ProjectedJoin> of(ProjectionChain chain) {
     return chain.base() instanceof Join join
-        ? Optional.of(new JoinBelow(join, chain))
+        ? Optional.of(new ProjectedJoin(join, chain))
         : Optional.empty();
   }
 
@@ -52,18 +51,22 @@ record JoinBelow(Join join, Chain chain) {
    * @param ranking or the reason why no limit applies
    */
   LogicalPlan pruned(List<Expression> groups, Expression value, Verdict<Ranking> ranking) {
-    Verdict<Pairing> pairs = Pairing.of(this).flatMap(pairing -> groupedByLeft(pairing, groups));
+    Verdict<CandidatePairs> pairs =
+        CandidatePairs.of(this).flatMap(candidates -> groupedByLeft(candidates, groups));
     return replacedBy(
         ranking.flatMap(
             best ->
                 pairs.flatMap(
-                    pairing ->
-                        ScoredValue.exact(value, pairing.left(), pairing.right())
-                            .map(scored -> pairing.search(scored, best).inPlaceOf(join)))));
+                    candidates ->
+                        ScoredValue.exact(value, candidates.left(), candidates.right())
+                            .map(scored -> candidates.search(scored, best).inPlaceOf(join)))));
   }
 
-  private static Verdict<Pairing> groupedByLeft(Pairing pairing, List<Expression> keys) {
-    return (pairing.outer() ? Stream.of(pairing) : Stream.of(pairing, pairing.swapped()))
+  private static Verdict<CandidatePairs> groupedByLeft(
+      CandidatePairs candidates, List<Expression> keys) {
+    return (candidates.outer()
+            ? Stream.of(candidates)
+            : Stream.of(candidates, candidates.swapped()))
         .filter(each -> keys.stream().allMatch(each::isFixedByLeft))
         .findFirst()
         .map(Verdict::taken)

@@ -37,8 +37,9 @@ import org.apache.spark.sql.types.DataTypes;
  *
  * @param outer whether a left row without a pair is kept
  */
-record Pairing(LogicalPlan left, LogicalPlan right, List<Expression> conditions, boolean outer) {
-  static final String NOT_PLAIN =
+record CandidatePairs(
+    LogicalPlan left, LogicalPlan right, List<Expression> conditions, boolean outer) {
+  static final String NOT_EVALUABLE =
       "the score or a condition has a subquery, a Python UDF or a call that is not deterministic; compute that as a column of one side first";
 
   static List<Expression> conditionsOf(Join join) {
@@ -46,12 +47,13 @@ record Pairing(LogicalPlan left, LogicalPlan right, List<Expression> conditions,
   }
 
   /** The pairs of one of Spark's joins, with the side that an outer join keeps on the left. */
-  static Verdict<Pairing> of(JoinBelow below) {
+  static Verdict<CandidatePairs> of(ProjectedJoin below) {
     Join join = below.join();
     JoinType type = join.joinType();
     boolean outer = type.equals(Singletons.LEFT_OUTER) || type.equals(Singletons.RIGHT_OUTER);
-    if (join.isStreaming()) {
-      return Verdict.declined("a side is a stream; put the stream on the left of nearest_by");
+    if (join.left().isStreaming() && join.right().isStreaming()) {
+      return Verdict.declined(
+          "both sides are streams; join a stream to a table, or use foreachBatch");
     } else if (!outer && !(type instanceof InnerLike) && !keepsOnlyLeft(type)) {
       return Verdict.declined(
           "the join is not inner, left, right, semi or anti; write a FULL join as a LEFT join and an ANTI join");
@@ -59,13 +61,15 @@ record Pairing(LogicalPlan left, LogicalPlan right, List<Expression> conditions,
       return Verdict.declined("a filter follows the outer join; move it into ON");
     }
     boolean needsUnmatched = !(type instanceof InnerLike) && !type.equals(Singletons.LEFT_SEMI);
-    Pairing pairing =
-        new Pairing(
+    CandidatePairs candidates =
+        new CandidatePairs(
             join.left(),
             join.right(),
             Expressions.concat(conditionsOf(join), below.filters()),
             needsUnmatched);
-    return (type.equals(Singletons.RIGHT_OUTER) ? pairing.swapped() : pairing).plain();
+    // Spark has made sure that an outer, semi or anti join keeps the rows of its stream.
+    boolean swaps = type.equals(Singletons.RIGHT_OUTER) || join.right().isStreaming();
+    return (swaps ? candidates.swapped() : candidates).evaluable();
   }
 
   static boolean keepsOnlyLeft(JoinType type) {
@@ -74,16 +78,17 @@ record Pairing(LogicalPlan left, LogicalPlan right, List<Expression> conditions,
         || type instanceof ExistenceJoin;
   }
 
-  Pairing swapped() {
-    return new Pairing(right, left, conditions, outer);
+  CandidatePairs swapped() {
+    return new CandidatePairs(right, left, conditions, outer);
   }
 
-  Pairing and(Expression condition) {
-    return new Pairing(left, right, Expressions.concat(conditions, List.of(condition)), outer);
+  CandidatePairs and(Expression condition) {
+    return new CandidatePairs(
+        left, right, Expressions.concat(conditions, List.of(condition)), outer);
   }
 
   /** With the conditions on one side applied to it, as Spark would for a join of its own. */
-  Pairing withSidesFiltered() {
+  CandidatePairs withSidesFiltered() {
     List<Expression> ofLeft = new ArrayList<>();
     List<Expression> ofRight = new ArrayList<>();
     List<Expression> others = new ArrayList<>();
@@ -95,12 +100,18 @@ record Pairing(LogicalPlan left, LogicalPlan right, List<Expression> conditions,
         (moves && !outer && Expressions.isOf(condition, left) ? ofLeft : others).add(condition);
       }
     }
-    return new Pairing(
+    return new CandidatePairs(
         Expressions.filtered(left, ofLeft), Expressions.filtered(right, ofRight), others, outer);
   }
 
-  /** With conditions that our join can evaluate. A subquery of one value becomes a left column. */
-  Verdict<Pairing> plain() {
+  /** The same pairs, under conditions that our join can evaluate: they have no subqueries. */
+  Verdict<CandidatePairs> evaluable() {
+    return Exclusions.rewrite(withScalarSubqueriesAsColumns())
+        .require(
+            pairs -> pairs.conditions.stream().allMatch(Expressions::isEvaluable), NOT_EVALUABLE);
+  }
+
+  private CandidatePairs withScalarSubqueriesAsColumns() {
     List<Expression> subqueries = new ArrayList<>();
     UnaryOperator<Expression> asColumn =
         node -> {
@@ -111,22 +122,20 @@ record Pairing(LogicalPlan left, LogicalPlan right, List<Expression> conditions,
           subqueries.add(column);
           return column.toAttribute();
         };
-    List<Expression> plain = conditions.stream().map(each -> Trees.up(each, asColumn)).toList();
+    List<Expression> rewritten = conditions.stream().map(each -> Trees.up(each, asColumn)).toList();
     LogicalPlan widened =
         subqueries.isEmpty()
             ? left
             : new Project(Trees.named(Expressions.concat(Trees.output(left), subqueries)), left);
-    return plain.stream().allMatch(Expressions::isPlain)
-        ? Verdict.taken(new Pairing(widened, right, plain, outer))
-        : Verdict.declined(NOT_PLAIN);
+    return new CandidatePairs(widened, right, rewritten, outer);
   }
 
   /** Whether all the pairs of a left row give the expression one value. */
   boolean isFixedByLeft(Expression expression) {
     List<Expression> equalToLeft =
         conditions.stream()
-            .flatMap(each -> JoinKeys.Equality.of(each, this).stream())
-            .map(JoinKeys.Equality::right)
+            .flatMap(each -> Equality.of(each, left, right).stream())
+            .map(Equality::right)
             .toList();
     return expression.deterministic()
         && (expression.references().subsetOf(left.outputSet())
@@ -147,7 +156,14 @@ record Pairing(LogicalPlan left, LogicalPlan right, List<Expression> conditions,
 
   NearestJoin search(ScoredValue value, Ranking ranking, double bound) {
     PairScore.Across vectors = value.vectors();
-    JoinKeys keys = JoinKeys.of(this);
+    List<Equality> keys = new ArrayList<>();
+    List<Expression> others = new ArrayList<>();
+    for (Expression condition : conditions) {
+      if (!(condition instanceof Recall)) {
+        Equality.ofKeys(condition, left, right)
+            .ifPresentOrElse(keys::add, () -> others.add(condition));
+      }
+    }
     double recall =
         conditions.stream()
             .filter(Recall.class::isInstance)
@@ -160,10 +176,11 @@ record Pairing(LogicalPlan left, LogicalPlan right, List<Expression> conditions,
             : vectors.left();
     return NearestJoin.of(
         new Search(vectors.score(), new Goal(ranking, value.formula(), bound), outer, recall),
-        new JoinInput(leftVector, keys.left(), value.leftTerms()),
-        new JoinInput(vectors.right(), keys.right(), value.rightTerms()),
+        new JoinInput(leftVector, keys.stream().map(Equality::leftKey).toList(), value.leftTerms()),
+        new JoinInput(
+            vectors.right(), keys.stream().map(Equality::rightKey).toList(), value.rightTerms()),
         vectors.call(),
-        keys.otherConditions().stream().filter(each -> !(each instanceof Recall)).toList(),
+        others,
         value.value(),
         left,
         right);

@@ -1,10 +1,19 @@
-package io.arraylane;
+package io.arraylane.optimizer;
 
+import static io.arraylane.optimizer.JoinTables.JOIN;
+import static io.arraylane.optimizer.JoinTables.LEFT_ROWS;
+import static io.arraylane.optimizer.JoinTables.RIGHT_ROWS;
+import static io.arraylane.optimizer.JoinTables.USES_SPARKS;
+import static io.arraylane.optimizer.JoinTables.check;
+import static io.arraylane.optimizer.JoinTables.count;
+import static io.arraylane.optimizer.JoinTables.logical;
+import static io.arraylane.optimizer.JoinTables.query;
+import static io.arraylane.optimizer.JoinTables.sortedLines;
+import static io.arraylane.optimizer.JoinTables.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
-import io.arraylane.config.Settings;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.plan.NearestJoin;
@@ -13,64 +22,17 @@ import io.arraylane.testing.TestSpark;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.junit.jupiter.api.Assumptions;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/**
- * Each way to write a join, against the plain query with our join turned off. In a query, D is a
- * distance and C a cosine: Spark's own where it has them, since those also give NaN.
- */
-class JoinFormsTest {
-  private static final String JOIN = "ArraylaneNearestJoin";
-  private static final int LEFT_ROWS = 24;
-  private static final int RIGHT_ROWS = 1200;
-  private static final boolean USES_SPARKS = TestSpark.isAtLeast("4.2");
-
-  private static SparkSession spark;
-  private static SparkSession plainSession;
-
-  @BeforeAll
-  static void writeTables() {
-    plainSession = TestSpark.newSession();
-    plainSession.conf().set(Settings.COLUMNAR, false);
-    plainSession.conf().set("spark.sql.adaptive.enabled", false);
-    spark = TestSpark.newSession();
-    // Such small queries spend their time on tasks and on compiling.
-    for (SparkSession session : List.of(plainSession, spark)) {
-      session.conf().set("spark.sql.shuffle.partitions", 1);
-      session.conf().set("spark.sql.codegen.wholeStage", false);
-    }
-    table("l", LEFT_ROWS, 7);
-    table("r", RIGHT_ROWS, 11);
-  }
-
-  /** Some vectors repeat or have no score, and each other column has its type's awkward values. */
-  private static void table(String name, int rows, int seed) {
-    String sql =
-        """
-        SELECT int(id), nullif(int(id) % 5, 4) AS k,
-          CASE id % 41 WHEN 2 THEN NULL WHEN 5 THEN array(1F, NULL, 0F) WHEN 8 THEN array(float('NaN'), 1F, 0F)
-            WHEN 11 THEN array(0F, 0F, 0F) WHEN 13 THEN array(1F, 1F, 1F) WHEN 14 THEN array(1F, 1F, 1F)
-            ELSE transform(array(1, 2, 3), i -> float(hash(id, i, SEED) / 2e9)) END AS v,
-          CASE id % 297 WHEN 3 THEN NULL WHEN 4 THEN double('NaN') WHEN 6 THEN 0 ELSE hash(id, SEED) / 4e9 END AS w,
-          array(0D, -0D, double('NaN'), -double('NaN'), NULL, 1D)[id % 6] AS f,
-          array('a', 'A', 'b', NULL)[id % 4] AS s
-        FROM range(ROWS)""";
-    TestSpark.parquetCopy(spark.sql(sql.replace("SEED", "" + seed).replace("ROWS", "" + rows)))
-        .createOrReplaceTempView(name);
-    plainSession
-        .createDataFrame(spark.table(name).collectAsList(), spark.table(name).schema())
-        .createOrReplaceTempView(name);
-  }
-
+/** Each way to write a join, against the plain query on the {@link JoinTables}. */
+public class JoinFormsTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -164,6 +126,20 @@ class JoinFormsTest {
       })
   void aPlainQueryKeepsItsResult(String sql) {
     check(sql, sql);
+  }
+
+  @Test
+  void nearestByMayStandInWhere() {
+    String on = "SELECT l.id, D FROM l JOIN r ON l.k = r.k AND r.id > l.id AND nearest_by(D, 2)";
+    for (String from : List.of("l, r WHERE l.k = r.k AND", "l JOIN r USING (k) WHERE")) {
+      assertThat(
+              sortedLines(
+                  query("SELECT l.id, D FROM " + from + " nearest_by(D, 2) AND r.id > l.id")))
+          .isNotEmpty()
+          .isEqualTo(sortedLines(query(on)));
+    }
+    assertThatThrownBy(() -> count("l LEFT JOIN r ON l.k = r.k WHERE nearest_by(D, 1)"))
+        .hasMessageContaining("move it into ON");
   }
 
   /** Spark decorrelates these, so the oracle must not be the same query. */
@@ -312,34 +288,5 @@ class JoinFormsTest {
     for (String condition : List.of("D < 0.1", "nearest_by(D, 2)")) {
       assertThat(TestSpark.lines(query(sql + condition))).isNotEmpty().containsOnly(file + " | 0");
     }
-  }
-
-  private static Dataset<Row> check(String sql, String plain) {
-    Dataset<Row> oracle = plainSession.sql(spelt(plain));
-    List<String> expected = TestSpark.lines(oracle).stream().sorted().toList();
-    assertThat(Plans.names(oracle)).doesNotContain(JOIN);
-    Dataset<Row> ours = query(sql);
-    assertThat(TestSpark.lines(ours).stream().sorted().toList()).isNotEmpty().isEqualTo(expected);
-    assertThat(Plans.text(ours)).contains(JOIN).doesNotContain("no nearest join");
-    return ours;
-  }
-
-  private static Dataset<Row> query(String sql) {
-    return spark.sql(spelt(sql));
-  }
-
-  private static String spelt(String sql) {
-    return sql.replaceAll(
-            "\\bD\\b", (USES_SPARKS ? "vector_l2_distance" : "array_distance") + "(l.v, r.v)")
-        .replaceAll("\\bC\\b", (USES_SPARKS ? "vector" : "array") + "_cosine_similarity(r.v, l.v)");
-  }
-
-  private static long count(String from) {
-    return query("SELECT count(*) FROM " + from).first().getLong(0);
-  }
-
-  private static NearestJoin logical(Dataset<Row> rows) {
-    return (NearestJoin)
-        rows.queryExecution().optimizedPlan().find(node -> node instanceof NearestJoin).get();
   }
 }
