@@ -15,12 +15,19 @@ INSERT OVERWRITE kept (v) SELECT /*+ REPARTITION(2) */ array_repeat(id, 4) FROM 
 --! expected size 2, but found size 4
 INSERT OVERWRITE kept (v) SELECT array(id, id) FROM range(3) UNION ALL SELECT v FROM other;
 --! expected size 2, but found size 3
+INSERT OVERWRITE kept (v) SELECT array(id, id) FROM range(3) UNION ALL SELECT array() FROM range(3);
+--! expected size 2, but found size 0
+INSERT OVERWRITE kept (v) WITH c AS (SELECT array(sum(id)) AS v FROM range(3)) SELECT a.v FROM c a, c b;
+--! expected size 2, but found size 1
+INSERT OVERWRITE kept (s) SELECT struct(1, map_from_arrays(array(1), array(array(array(id), array(id, id))))) FROM range(3);
+--! expected size 1, but found size 2
 INSERT OVERWRITE kept VALUES (array(1, 2), NULL), (array(1), NULL);
 --! expected size 2, but found size 1
 SELECT v FROM kept;
 --> [1.0, 2.0]
 -- A size that need not reach the table is not refused.
 INSERT OVERWRITE kept (v) SELECT v FROM (SELECT v FROM other UNION ALL SELECT array(3, 4)) WHERE size(v) = 2;
+INSERT INTO kept (v) SELECT if(size(v) <> 2, NULL, v) FROM (SELECT array(id) AS v FROM range(0));
 INSERT INTO kept (v) SELECT if(size(v) = 2, v, slice(v, 2, 2)) FROM other;
 SELECT v FROM kept ORDER BY v;
 --> [2.0, 3.0]

@@ -31,8 +31,8 @@ public final class ClaimedOutput {
     if (columns.stream().allMatch(column -> Nesting.parts(column.dataType()).isEmpty())) {
       return columns;
     } else if (plan instanceof Union) {
-      List<List<Attribute>> branches =
-          Scala.list(plan.children()).stream().map(ClaimedOutput::of).toList();
+      List<List<DataType>> branches =
+          Scala.list(plan.children()).stream().map(branch -> of(branch).stream().map(Attribute::dataType).toList()).toList();
       return common(columns, branches);
     } else if (plan instanceof HiveTableRelation
         || (plan instanceof DataSourceV2Relation && !FileHints.areBareFiles(plan))) {
@@ -64,12 +64,12 @@ public final class ClaimedOutput {
 
   /** Each column with the sizes that all sources have at its position. */
   static List<Attribute> common(
-      List<Attribute> columns, List<? extends List<? extends Expression>> sources) {
+      List<Attribute> columns, List<List<DataType>> sources) {
     return IntStream.range(0, columns.size())
         .mapToObj(
             i -> {
               List<DataType> types =
-                  sources.stream().map(source -> source.get(i).dataType()).toList();
+                  sources.stream().map(source -> source.get(i)).toList();
               return types.stream().anyMatch(Sizes::any)
                   ? withSizes(columns.get(i), Sizes.common(types, columns.get(i).dataType()))
                   : columns.get(i);

@@ -1,5 +1,6 @@
 package io.arraylane.analysis.size;
 
+import org.apache.spark.sql.types.DataType;
 import io.arraylane.function.Call;
 import io.arraylane.function.LambdaCall;
 import io.arraylane.function.array.ListOperator;
@@ -43,7 +44,7 @@ import org.apache.spark.sql.types.ArrayType;
  * it were known, so each is first told them, and then has its expressions mended.
  */
 public final class ResolveSizes {
-  private final Map<Long, List<Attribute>> definitions = new HashMap<>();
+  private final ColumnSources sources = new ColumnSources();
 
   private final UnaryOperator<LogicalPlan> onInput;
   private final UnaryOperator<LogicalPlan> onOutput;
@@ -63,7 +64,7 @@ public final class ResolveSizes {
       LogicalPlan plan, UnaryOperator<LogicalPlan> onInput, UnaryOperator<LogicalPlan> onOutput) {
     return plan.analyzed()
         ? plan
-        : ShowHints.rewrite(
+        : SizeHints.show(
             ClaimedOutput.shown(new ResolveSizes(onInput, onOutput).visit(plan, false)));
   }
 
@@ -88,9 +89,6 @@ public final class ResolveSizes {
       return node;
     }
     node = mendOutput(mendExpressions(onInput.apply(node)));
-    if (node instanceof CTERelationDef definition && definition.resolved()) {
-      definitions.put(definition.id(), Trees.output(definition));
-    }
     return onOutput.apply(node);
   }
 
@@ -144,18 +142,9 @@ public final class ResolveSizes {
 
   /** These operators hold their output's types themselves. */
   private LogicalPlan mendOutput(LogicalPlan node) {
-    if (node instanceof CTERelationRef reference
-        && reference.resolved()
-        && definitions.containsKey(reference.cteId())) {
-      return ClaimedOutput.retype(
-          node,
-          ClaimedOutput.common(Trees.output(node), List.of(definitions.get(reference.cteId()))));
-    } else if (node instanceof Expand expand && expand.resolved()) {
-      return ClaimedOutput.retype(
-          node,
-          ClaimedOutput.common(
-              Trees.output(node),
-              Scala.list(expand.projections()).stream().map(Scala::list).toList()));
+    List<List<DataType>> rows = node.resolved() ? sources.of(node, Expression::dataType) : List.of();
+    if (!rows.isEmpty()) {
+      return ClaimedOutput.retype(node, ClaimedOutput.common(Trees.output(node), rows));
     } else if (node instanceof UnionLoopRef) {
       // A later step of the recursion may differ from the first.
       return ClaimedOutput.retype(

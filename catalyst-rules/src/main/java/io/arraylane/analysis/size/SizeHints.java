@@ -1,5 +1,11 @@
 package io.arraylane.analysis.size;
 
+import io.arraylane.function.ArraylaneFunction;
+import io.arraylane.function.Call;
+import io.arraylane.function.cast.SizedTypeOf;
+import io.arraylane.type.FixedArrayType;
+import org.apache.spark.sql.catalyst.expressions.Length;
+import org.apache.spark.sql.catalyst.expressions.TypeOf;
 import io.arraylane.interop.Casts;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.TransparentNode;
@@ -44,170 +50,75 @@ import org.apache.spark.sql.types.DataType;
  * writer can make those false, so they never enter the plan's own types, where Spark or a function
  * could rely on them. They are traced from the files only when something asks.
  */
-public final class SizeHints {
-  private final Map<ExprId, DataType> columns = new HashMap<>();
-  private final Map<Long, List<DataType>> definitions = new HashMap<>();
-  private final BiFunction<Expression, SizeHints, Expression> change;
-
-  private SizeHints(BiFunction<Expression, SizeHints, Expression> change) {
-    this.change = change;
-  }
+public final class SizeHints extends SizeTracer {
+  private SizeHints() {}
 
   /** The type of each column of a resolved plan, with its declared and its hinted sizes. */
   public static List<DataType> ofOutput(LogicalPlan plan) {
-    SizeHints hints = new SizeHints((node, unused) -> node);
+    SizeHints hints = new SizeHints();
     return hints.output(hints.visit(plan));
   }
 
-  /** Changes each expression, subqueries included, given the hints of all that it can refer to. */
-  static LogicalPlan rewrite(
-      LogicalPlan plan, BiFunction<Expression, SizeHints, Expression> change) {
-    return new SizeHints(change).visit(plan);
+  /**
+   * Hands the hints to the calls that ask about a size, and whose values cannot depend on its being
+   * true: {@code typeof} reads no row, and {@code length} counts each row's elements.
+   */
+  static LogicalPlan show(LogicalPlan plan) {
+    return asks(plan) ? new SizeHints().visit(plan) : plan;
   }
 
-  /** The type of a resolved expression, with its declared and its hinted sizes. */
-  DataType of(Expression value) {
-    DataType type = value.dataType();
-    return Nesting.holdsLists(type) ? Sizes.complete(type, trace(value)) : type;
+  @Override
+  DataType ofCall(Expression call) {
+    return ifDeclared(call);
   }
 
-  private DataType trace(Expression value) {
-    if (value instanceof Attribute column) {
-      DataType known = columns.get(column.exprId());
-      return known != null ? known : StoredSizes.hinted(Trees.field(column));
-    } else if (value instanceof NamedLambdaVariable variable) {
-      return columns.getOrDefault(variable.exprId(), variable.dataType());
-    } else if (value instanceof OuterReference outer) {
-      return of((Expression) outer.e());
-    } else if (value instanceof Alias alias) {
-      DataType traced = of(alias.child());
-      return Sizes.any(traced) || alias.explicitMetadata().isEmpty()
-          ? traced
-          : StoredSizes.hinted(Trees.field(alias.toAttribute()));
-    } else if (value instanceof ScalarSubquery subquery) {
-      return output(subquery.plan()).get(0);
-    } else if (value instanceof GetArrayStructFields fields) {
-      DataType struct = Nesting.parts(of(fields.child())).get(0);
-      return new ArrayType(Nesting.parts(struct).get(fields.ordinal()), true);
-    }
-    boolean standsForFirstChild =
-        value instanceof AggregateExpression
-            || value instanceof WindowExpression
-            || (value instanceof TransparentNode && !(value instanceof Relabel))
-            || (value instanceof Cast cast && !Casts.isExplicit(cast));
-    return standsForFirstChild ? of(value.children().head()) : ifDeclared(value);
+  @Override
+  DataType ofUnseen(Attribute column) {
+    return StoredSizes.hinted(Trees.field(column));
   }
 
-  /** A hint passes through a call exactly as a declared size would. */
-  private DataType ifDeclared(Expression call) {
-    try {
-      Expression supposed = Trees.mapChildren(call, this::standIn);
-      return (supposed.fastEquals(call) ? call : ResolveSizes.mend(supposed)).dataType();
-    } catch (Exception theCallRefusesThoseSizes) {
-      return call.dataType();
-    }
+  @Override
+  List<DataType> ofLeaf(LogicalPlan relation) {
+    return Nesting.parts(FileHints.of(relation));
   }
 
-  private Expression standIn(Expression argument) {
-    if (argument instanceof LambdaFunction lambda) {
-      return new LambdaFunction(standIn(lambda.function()), lambda.arguments(), lambda.hidden());
-    }
-    DataType hinted = of(argument);
-    return Sizes.same(hinted, argument.dataType())
-        ? argument
-        : new BoundReference(0, hinted, argument.nullable());
+  private static boolean asks(LogicalPlan plan) {
+    return !plan.analyzed()
+        && (plan.children().exists(child -> asks(child))
+            || plan.expressions()
+                .exists(
+                    root ->
+                        Trees.any(
+                            root,
+                            node ->
+                                node instanceof SubqueryExpression subquery
+                                    ? asks(subquery.plan())
+                                    : asks(node))));
   }
 
-  private LogicalPlan visit(LogicalPlan original) {
-    // A union has the ids of its first branch, which the next may share.
-    List<List<DataType>> branches = new ArrayList<>();
-    LogicalPlan node =
-        original.mapChildren(
-            child -> {
-              LogicalPlan visited = visit(child);
-              if (original instanceof Union && visited.resolved()) {
-                branches.add(output(visited));
-              }
-              return visited;
-            });
-    if (!node.childrenResolved()) {
+  private static boolean asks(Expression node) {
+    boolean readsTypes =
+        node instanceof Call call && call.function().input() == ArraylaneFunction.Input.TYPES;
+    return (node instanceof TypeOf || readsTypes || node instanceof Length)
+        && node.childrenResolved()
+        && Nesting.holdsLists(node.children().head().dataType());
+  }
+
+  @Override
+  Expression change(Expression node) {
+    if (!asks(node)) {
       return node;
     }
-    node = Trees.mapExpressions(node, this::visit);
-    if (node.resolved()) {
-      learnOutput(node, branches);
+    Expression argument = node.children().head();
+    DataType hinted = of(argument);
+    if (Sizes.same(hinted, argument.dataType())) {
+      return node;
+    } else if (node instanceof Length) {
+      // The next pass overloads it. Spark must be the one to find a subquery resolved.
+      return hinted instanceof FixedArrayType
+          ? Trees.mapChildren(node, list -> Relabel.to(hinted, list))
+          : node;
     }
-    return node;
-  }
-
-  private Expression visit(Expression original) {
-    Expression node =
-        Trees.mapChildren(
-            original,
-            child -> {
-              if (original instanceof HigherOrderFunction call
-                  && child instanceof LambdaFunction lambda
-                  && call.argumentsResolved()) {
-                learnVariables(Scala.list(call.arguments()), Scala.list(lambda.arguments()));
-              }
-              return visit(child);
-            });
-    if (node instanceof SubqueryExpression subquery) {
-      LogicalPlan plan = visit(subquery.plan());
-      node = plan.fastEquals(subquery.plan()) ? node : subquery.withNewPlan(plan);
-    } else if (node instanceof Alias alias && alias.resolved()) {
-      columns.put(alias.exprId(), of(alias));
-    }
-    return change.apply(node, this);
-  }
-
-  /** A lambda's first variables are the elements of its call's lists, but for a fold's total. */
-  private void learnVariables(List<Expression> arguments, List<NamedExpression> variables) {
-    for (int i = 0; i < Math.min(arguments.size(), variables.size()); i++) {
-      if (variables.get(i) instanceof NamedLambdaVariable variable
-          && of(arguments.get(i)) instanceof ArrayType list
-          && Sizes.erase(list.elementType()).sameType(Sizes.erase(variable.dataType()))) {
-        columns.put(variable.exprId(), list.elementType());
-      }
-    }
-  }
-
-  private void learnOutput(LogicalPlan node, List<List<DataType>> branches) {
-    if (node instanceof CTERelationDef definition) {
-      definitions.put(definition.id(), output(definition));
-    } else if (node instanceof CTERelationRef reference) {
-      if (definitions.containsKey(reference.cteId())) {
-        learn(Trees.output(node), List.of(definitions.get(reference.cteId())));
-      }
-    } else if (node instanceof Union) {
-      learn(Trees.output(node), branches);
-    } else if (node instanceof Expand expand) {
-      learn(
-          Trees.output(node),
-          Scala.list(expand.projections()).stream()
-              .map(row -> Scala.list(row).stream().map(this::of).toList())
-              .toList());
-    } else if (node instanceof Generate generate) {
-      DataType row = Nesting.parts(of((Expression) generate.generator())).get(0);
-      learn(Scala.list(generate.generatorOutput()), List.of(Nesting.parts(row)));
-    } else if (node.children().isEmpty()) {
-      learn(Trees.output(node), List.of(Nesting.parts(FileHints.of(node))));
-    }
-  }
-
-  /** Each column takes the sizes that all sources have at its position. */
-  private void learn(List<Attribute> output, List<List<DataType>> sources) {
-    if (sources.stream().anyMatch(source -> source.size() != output.size())) {
-      return;
-    }
-    for (int i = 0; i < output.size(); i++) {
-      int position = i;
-      List<DataType> types = sources.stream().map(source -> source.get(position)).toList();
-      columns.put(output.get(i).exprId(), Sizes.common(types, output.get(i).dataType()));
-    }
-  }
-
-  private List<DataType> output(LogicalPlan plan) {
-    return Trees.output(plan).stream().map(this::of).toList();
+    return SizedTypeOf.of(Relabel.to(hinted, argument));
   }
 }

@@ -1,5 +1,7 @@
 package io.arraylane.analysis.storage;
 
+import io.arraylane.analysis.size.KnownSizes;
+import io.arraylane.function.argument.SizeErrors;
 import io.arraylane.function.cast.SizeCheck;
 import io.arraylane.function.cast.TextCasts;
 import io.arraylane.interop.Errors;
@@ -74,11 +76,12 @@ record Destination(String label, List<StructField> columns) {
     columns.stream()
         .filter(column -> names.stream().noneMatch(column.name()::equalsIgnoreCase))
         .forEach(DeclareColumns::checkDefault);
+    List<List<DataType>> known = KnownSizes.extremes(query);
     return Trees.mapColumns(
         query,
         (i, column) ->
             named(columns, names.get(i))
-                .map(target -> check(query, column, target))
+                .map(target -> check(column, known.stream().map(types -> types.get(i)).toList(), target))
                 .orElse(column));
   }
 
@@ -95,7 +98,7 @@ record Destination(String label, List<StructField> columns) {
     return "column %s of %s".formatted(QuotingUtils.quoteIdentifier(column), label);
   }
 
-  private Expression check(LogicalPlan query, Attribute column, StructField target) {
+  private Expression check(Attribute column, List<DataType> known, StructField target) {
     Expression value =
         column.dataType() instanceof StringType && Sizes.any(target.dataType())
             ? TextCasts.read(column, target.dataType())
@@ -104,19 +107,19 @@ record Destination(String label, List<StructField> columns) {
     if (!Sizes.any(declared)) {
       return column;
     }
-    String subject = subject(target.name());
-    KnownSizes.forEach(
-        query,
-        column,
-        declared,
-        (expected, found) -> {
-          if (!expected.equals(found)) {
-            throw Errors.atAnalysis(
-                target.name(),
-                "%s: expected size %d, but found size %d".formatted(subject, expected, found));
-          }
-        });
-    return Trees.alias(SizeCheck.of(subject, value, declared), Trees.field(column));
+    known.forEach(found -> requireSizes(declared, found, target.name()));
+    return Trees.alias(SizeCheck.of(subject(target.name()), value, declared), Trees.field(column));
+  }
+
+  private void requireSizes(DataType declared, DataType known, String column) {
+    if (declared instanceof FixedArrayType expected && known instanceof FixedArrayType found && expected.size() != found.size()) {
+      throw Errors.atAnalysis(column, subject(column) + ": " + SizeErrors.isNot(expected.size(), found.size()));
+    } else if (Nesting.alike(declared, known)) {
+      List<DataType> parts = Nesting.parts(declared);
+      for (int i = 0; i < parts.size(); i++) {
+        requireSizes(parts.get(i), Nesting.parts(known).get(i), column);
+      }
+    }
   }
 
   /**
