@@ -36,7 +36,7 @@ class TableFormatsTest {
       icebergChecksEveryWrite();
       icebergSizesFollowTheColumns();
       aFilesSizeBindsNeither();
-      deltaAdoptsAFilesSizeAsAHint();
+      deltaMakesNoConstraintOfAFilesSize();
       historiesReadAsTheFormatsReadThem();
     }
   }
@@ -255,7 +255,7 @@ class TableFormatsTest {
     }
   }
 
-  private void deltaAdoptsAFilesSizeAsAHint() {
+  private void deltaMakesNoConstraintOfAFilesSize() {
     Path files = TestSpark.newFolder();
     SizedFiles.write(
         files + "/data.parquet",
@@ -269,9 +269,11 @@ class TableFormatsTest {
     spark.run("CONVERT TO DELTA parquet.`%s`".formatted(files));
     for (String table : List.of("cloned", "merged", "delta.`%s`".formatted(files))) {
       spark.run("INSERT INTO %s (v) VALUES (array(3, 4))".formatted(table));
+      // Only MERGE keeps the file's metadata.
+      String type = table.equals("merged") ? "float[3]" : "array<float>";
       assertThat(rows("SELECT typeof(v), array_norm(v) FROM %s ORDER BY 2".formatted(table)))
           .as(table)
-          .containsExactly("float[3] | 3.0", "float[3] | 5.0");
+          .containsExactly(type + " | 3.0", type + " | 5.0");
     }
     // Sizes that were declared still bind: the table's own, and those that come from another table.
     spark.run(

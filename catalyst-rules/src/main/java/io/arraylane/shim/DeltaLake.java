@@ -2,6 +2,7 @@ package io.arraylane.shim;
 
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -11,7 +12,6 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -22,7 +22,6 @@ import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
-import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.Option;
@@ -97,9 +96,7 @@ public final class DeltaLake {
             || (save.mode() == SaveMode.Overwrite && !overwritesSchema(save.options()));
     return Members.isA(save.dataSource(), SOURCE) && keepsSchema
         ? Scala.optional(save.options().get("path"))
-            .map(
-                path ->
-                    new Log(save.dataSource(), session, new Path(path), save.options()).target())
+            .map(path -> at(save.dataSource(), session, new Path(path), save.options()))
         : Optional.empty();
   }
 
@@ -125,7 +122,7 @@ public final class DeltaLake {
     }
     Map<String, String> options =
         (Map<String, String>) Members.call(Members.call(sink, "options"), "options");
-    return Optional.of(new Log(sink, session, new Path(options.apply("path")), options).target());
+    return Optional.of(at(sink, session, new Path(options.apply("path")), options));
   }
 
   private static Optional<Target> target(Table table, SparkSession session) {
@@ -133,76 +130,28 @@ public final class DeltaLake {
       return Optional.empty();
     }
     return Optional.of(
-        isInCatalog(table)
+        ((Option<?>) Members.call(table, "catalogTable")).isDefined()
             ? new Target(table.name(), CatalogV2Util.v2ColumnsToStructType(table.columns()))
-            : new Log(table, session, (Path) Members.call(table, "path")).target());
-  }
-
-  private static boolean isInCatalog(Object table) {
-    return ((Option<?>) Members.call(table, "catalogTable")).isDefined();
+            : at(
+                table,
+                session,
+                (Path) Members.call(table, "path"),
+                Scala.map(Collections.emptyMap())));
   }
 
   /**
-   * The log of the table at exactly this path, as Delta's writes find it. Its reads would take
-   * {@code t/_rejects} for a partition of {@code t}, and {@code t@v2} for a version of it.
+   * The table at exactly this path, as Delta's writes find it. Its reads would take {@code
+   * t/_rejects} for a partition of {@code t}, and {@code t@v2} for a version of it.
    *
    * @param library any object of Delta's, whose class loader finds the rest
    */
-  public record Log(Object library, SparkSession session, Path path, Map<String, String> options) {
-    Log(Object library, SparkSession session, Path path) {
-      this(library, session, path, Scala.map(java.util.Map.of()));
-    }
-
-    /** Negative if there is no table. */
-    public long version() {
-      return (Long) Members.call(withSnapshot()._2(), "version");
-    }
-
-    /** Commits a change to the schema, if it is one. */
-    public void changeSchema(UnaryOperator<StructType> change) {
-      commit(
-          Members.call(withSnapshot()._1(), "startTransaction", Scala.none(), Scala.none()),
-          change);
-    }
-
-    private Target target() {
-      return new Target(
-          "delta.`%s`".formatted(path), (StructType) Members.call(withSnapshot()._2(), "schema"));
-    }
-
-    private Tuple2<?, ?> withSnapshot() {
-      return (Tuple2<?, ?>)
-          Members.callStatic(
-              Members.load(library, PACKAGE + "DeltaLog"),
-              "forTableWithSnapshot",
-              session,
-              path,
-              options);
-    }
-  }
-
-  /** The table to which CONVERT or CLONE is about to give the schema of bare Parquet files. */
-  public static Optional<Log> adoptingFiles(LogicalPlan command, SparkSession session) {
-    if (Members.isA(command, PACKAGE + "commands.ConvertToDeltaCommand")) {
-      TableIdentifier files = (TableIdentifier) Members.call(command, "tableIdentifier");
-      return files.database().exists(name -> name.equalsIgnoreCase("parquet"))
-              && (Boolean) Members.call(command, "isPathIdentifier", files)
-          ? Optional.of(new Log(command, session, new Path(files.table())))
-          : Optional.empty();
-    } else if (Members.isA(command, PACKAGE + "commands.CreateDeltaTableCommand")) {
-      return Scala.optional((Option<?>) Members.call(command, "query"))
-          .filter(clone -> Members.isA(clone, PACKAGE + "commands.CloneTableCommand"))
-          .filter(clone -> holdsListsInBareFiles(Members.call(clone, "sourceTable")))
-          .map(clone -> new Log(command, session, (Path) Members.call(clone, "targetPath")));
-    }
-    return Optional.empty();
-  }
-
-  private static boolean holdsListsInBareFiles(Object source) {
-    return Members.isA(source, PACKAGE + "commands.CloneParquetSource")
-        && !isInCatalog(source)
-        && ((StructType) Members.call(source, "schema"))
-            .existsRecursively(type -> type instanceof ArrayType);
+  private static Target at(
+      Object library, SparkSession session, Path path, Map<String, String> options) {
+    Class<?> log = Members.load(library, PACKAGE + "DeltaLog");
+    Object snapshot =
+        ((Tuple2<?, ?>) Members.callStatic(log, "forTableWithSnapshot", session, path, options))
+            ._2();
+    return new Target("delta.`%s`".formatted(path), (StructType) Members.call(snapshot, "schema"));
   }
 
   /** A MERGE with a change to the schema that it evolves its target to, given its source. */
@@ -247,10 +196,7 @@ public final class DeltaLake {
 
   /** Commits a change to the table's schema. No public API can change a field's metadata. */
   public static void changeSchema(Table table, UnaryOperator<StructType> change) {
-    commit(Members.call(table, "startTransaction", Scala.none()), change);
-  }
-
-  private static void commit(Object transaction, UnaryOperator<StructType> change) {
+    Object transaction = Members.call(table, "startTransaction", Scala.none());
     Object metadata = Members.call(transaction, "metadata");
     StructType before = (StructType) Members.call(metadata, "schema");
     StructType after = change.apply(before);
@@ -264,7 +210,7 @@ public final class DeltaLake {
           transaction,
           "commit",
           Scala.seqOf(),
-          Members.create(transaction, PACKAGE + "DeltaOperations$UpdateSchema", before, after));
+          Members.create(table, PACKAGE + "DeltaOperations$UpdateSchema", before, after));
     }
   }
 

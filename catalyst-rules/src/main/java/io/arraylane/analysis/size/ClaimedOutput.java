@@ -15,7 +15,6 @@ import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
@@ -32,7 +31,9 @@ public final class ClaimedOutput {
       return columns;
     } else if (plan instanceof Union) {
       List<List<DataType>> branches =
-          Scala.list(plan.children()).stream().map(branch -> of(branch).stream().map(Attribute::dataType).toList()).toList();
+          Scala.list(plan.children()).stream()
+              .map(branch -> of(branch).stream().map(Attribute::dataType).toList())
+              .toList();
       return common(columns, branches);
     } else if (plan instanceof HiveTableRelation
         || (plan instanceof DataSourceV2Relation && !FileHints.areBareFiles(plan))) {
@@ -63,13 +64,11 @@ public final class ClaimedOutput {
   }
 
   /** Each column with the sizes that all sources have at its position. */
-  static List<Attribute> common(
-      List<Attribute> columns, List<List<DataType>> sources) {
+  static List<Attribute> common(List<Attribute> columns, List<List<DataType>> sources) {
     return IntStream.range(0, columns.size())
         .mapToObj(
             i -> {
-              List<DataType> types =
-                  sources.stream().map(source -> source.get(i)).toList();
+              List<DataType> types = sources.stream().map(source -> source.get(i)).toList();
               return types.stream().anyMatch(Sizes::any)
                   ? withSizes(columns.get(i), Sizes.common(types, columns.get(i).dataType()))
                   : columns.get(i);

@@ -1,57 +1,47 @@
 package io.arraylane.analysis.size;
 
-import org.apache.spark.sql.catalyst.expressions.IsNull;
-import static io.arraylane.vector.SequenceVector.ANY_SIZE;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Nesting;
 import io.arraylane.type.Relabel;
-import io.arraylane.type.Sizes;
-import java.util.HashMap;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.function.IntConsumer;
+import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.ArrayRepeat;
 import org.apache.spark.sql.catalyst.expressions.ArrayTransform;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.CreateArray;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
 import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.MapFromArrays;
 import org.apache.spark.sql.catalyst.expressions.MapKeys;
 import org.apache.spark.sql.catalyst.expressions.MapValues;
-import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull;
-import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
 import org.apache.spark.sql.catalyst.util.ArrayData;
-import org.apache.spark.sql.types.DataType;
-import java.util.Comparator;
-import java.util.HashSet;
-import java.util.Set;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 
 /**
  * The sizes that a query's rows are known to have before any is read, such as 3 for {@code array(a,
- * b, c)}. Its types do not tell: to fit a table, Spark casts each value to a plain list, or takes it
- * apart and builds it again.
+ * b, c)}. Its types do not tell: to fit a table, Spark casts each value to a plain list, or takes
+ * it apart and builds it again.
  */
 public final class KnownSizes extends SizeTracer {
-  // The operators of which every row reaches the output. A filter may drop a branch of other unions.
+  // The operators of which every row reaches the output. A filter may drop a branch of other
+  // unions.
   private final Set<LogicalPlan> whole = new HashSet<>();
   private final Comparator<Integer> order;
 
@@ -76,7 +66,10 @@ public final class KnownSizes extends SizeTracer {
   }
 
   private void addWhole(LogicalPlan node) {
-    if (node instanceof Project || node instanceof SubqueryAlias || node instanceof WithCTE || node instanceof Union) {
+    if (node instanceof Project
+        || node instanceof SubqueryAlias
+        || node instanceof WithCTE
+        || node instanceof Union) {
       whole.add(node);
       Scala.list(node.children()).forEach(this::addWhole);
     }
@@ -91,21 +84,31 @@ public final class KnownSizes extends SizeTracer {
   DataType ofCall(Expression call) {
     if (call instanceof Cast || call instanceof Relabel || call instanceof AssertNotNull) {
       return of(call.children().head());
-    } else if (call instanceof If choice && choice.predicate() instanceof IsNull && choice.trueValue() instanceof Literal literal && literal.value() == null) {
+    } else if (call instanceof If choice
+        && choice.predicate() instanceof IsNull
+        && choice.trueValue() instanceof Literal literal
+        && literal.value() == null) {
       return of(choice.falseValue());
-    } else if (call instanceof ArrayTransform transform && transform.function() instanceof LambdaFunction lambda) {
+    } else if (call instanceof ArrayTransform transform
+        && transform.function() instanceof LambdaFunction lambda) {
       return Nesting.mapParts(of(transform.argument()), (i, element) -> of(lambda.function()));
     } else if (call instanceof CreateArray) {
       List<DataType> elements = Trees.children(call).stream().map(this::of).toList();
       return new FixedArrayType(extreme(elements, elementOf(call)), elements.size());
     } else if (call instanceof Literal literal && literal.value() instanceof ArrayData list) {
       return new FixedArrayType(elementOf(call), list.numElements());
-    } else if (call instanceof ArrayRepeat repeat && repeat.right() instanceof Literal literal && literal.value() instanceof Integer count) {
+    } else if (call instanceof ArrayRepeat repeat
+        && repeat.right() instanceof Literal literal
+        && literal.value() instanceof Integer count) {
       return new FixedArrayType(elementOf(call), Math.max(count, 0));
     }
     // Any other call might pick among its arguments' values by their sizes.
     boolean onlyRegroups =
-        call instanceof GetStructField || call instanceof CreateNamedStruct || call instanceof MapFromArrays || call instanceof MapKeys || call instanceof MapValues;
+        call instanceof GetStructField
+            || call instanceof CreateNamedStruct
+            || call instanceof MapFromArrays
+            || call instanceof MapKeys
+            || call instanceof MapValues;
     return onlyRegroups ? ifDeclared(call) : call.dataType();
   }
 
@@ -117,7 +120,10 @@ public final class KnownSizes extends SizeTracer {
   private DataType extreme(List<DataType> sources, DataType type) {
     List<DataType> alike = sources.stream().filter(each -> Nesting.alike(each, type)).toList();
     DataType inner =
-        Nesting.mapParts(type, (i, part) -> extreme(alike.stream().map(each -> Nesting.parts(each).get(i)).toList(), part));
+        Nesting.mapParts(
+            type,
+            (i, part) ->
+                extreme(alike.stream().map(each -> Nesting.parts(each).get(i)).toList(), part));
     return alike.stream()
         .filter(FixedArrayType.class::isInstance)
         .map(FixedArrayType::sizeOf)

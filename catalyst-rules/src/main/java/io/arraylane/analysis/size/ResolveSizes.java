@@ -1,6 +1,5 @@
 package io.arraylane.analysis.size;
 
-import org.apache.spark.sql.types.DataType;
 import io.arraylane.function.Call;
 import io.arraylane.function.LambdaCall;
 import io.arraylane.function.array.ListOperator;
@@ -9,9 +8,7 @@ import io.arraylane.interop.ExpressionNode;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.type.Sizes;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.analysis.SQLScalarFunction;
@@ -27,10 +24,7 @@ import org.apache.spark.sql.catalyst.expressions.VariableReference;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Average;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Sum;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
-import org.apache.spark.sql.catalyst.plans.logical.CTERelationDef;
-import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
 import org.apache.spark.sql.catalyst.plans.logical.Command;
-import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
@@ -38,6 +32,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.logical.UnionLoopRef;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
 
 /**
  * Carries sizes up a plan, in one pass. Spark may have resolved an operator before the sizes below
@@ -142,7 +137,8 @@ public final class ResolveSizes {
 
   /** These operators hold their output's types themselves. */
   private LogicalPlan mendOutput(LogicalPlan node) {
-    List<List<DataType>> rows = node.resolved() ? sources.of(node, Expression::dataType) : List.of();
+    List<List<DataType>> rows =
+        node.resolved() ? sources.of(node, Expression::dataType) : List.of();
     if (!rows.isEmpty()) {
       return ClaimedOutput.retype(node, ClaimedOutput.common(Trees.output(node), rows));
     } else if (node instanceof UnionLoopRef) {

@@ -81,7 +81,9 @@ record Destination(String label, List<StructField> columns) {
         query,
         (i, column) ->
             named(columns, names.get(i))
-                .map(target -> check(column, known.stream().map(types -> types.get(i)).toList(), target))
+                .map(
+                    target ->
+                        check(column, known.stream().map(types -> types.get(i)).toList(), target))
                 .orElse(column));
   }
 
@@ -112,8 +114,11 @@ record Destination(String label, List<StructField> columns) {
   }
 
   private void requireSizes(DataType declared, DataType known, String column) {
-    if (declared instanceof FixedArrayType expected && known instanceof FixedArrayType found && expected.size() != found.size()) {
-      throw Errors.atAnalysis(column, subject(column) + ": " + SizeErrors.isNot(expected.size(), found.size()));
+    if (declared instanceof FixedArrayType expected
+        && known instanceof FixedArrayType found
+        && expected.size() != found.size()) {
+      throw Errors.atAnalysis(
+          column, subject(column) + ": " + SizeErrors.isNot(expected.size(), found.size()));
     } else if (Nesting.alike(declared, known)) {
       List<DataType> parts = Nesting.parts(declared);
       for (int i = 0; i < parts.size(); i++) {

@@ -3,12 +3,10 @@ package io.arraylane.analysis.storage;
 import io.arraylane.interop.CommandAround;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
-import io.arraylane.shim.DeltaLake;
 import io.arraylane.type.Nesting;
 import io.arraylane.type.Sizes;
 import io.arraylane.type.stored.FileHints;
 import io.arraylane.type.stored.StoredSizes;
-import java.util.function.Function;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -26,9 +24,9 @@ import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Seq;
 
 /**
- * Some commands copy a schema into a table as they run: from files, or from a temporary view. Its
- * keys could count as declared there, so they are then marked as hints. This waits for planning, so
- * that whatever audits or authorizes a logical plan still finds the original command.
+ * Two commands copy a schema into the catalog as they run: from files, and from a temporary view.
+ * Its keys could count as declared there, so they are then marked as hints. This waits for
+ * planning, so that whatever audits or authorizes a logical plan still finds Spark's own command.
  */
 public final class MarkCopiedHints extends SparkStrategy {
   private final SparkSession session;
@@ -47,43 +45,28 @@ public final class MarkCopiedHints extends SparkStrategy {
         && session.sessionState().catalog().isTempView(like.sourceTable())) {
       return marking(like, like.targetTable(), like.sourceTable());
     }
-    return DeltaLake.adoptingFiles(plan, session)
-        .map(table -> marking((RunnableCommand) plan, table))
-        .orElseGet(Scala::seqOf);
-  }
-
-  private static Seq<SparkPlan> marking(RunnableCommand adopt, DeltaLake.Log table) {
-    return around(
-        adopt,
-        running -> {
-          long before = table.version();
-          Seq<Row> result = adopt.run(running);
-          if (table.version() != before) {
-            table.changeSchema(schema -> StoredSizes.mapKeyed(schema, StoredSizes::forTable));
-          }
-          return result;
-        });
-  }
-
-  private static Seq<SparkPlan> around(
-      RunnableCommand command, Function<SparkSession, Seq<Row>> action) {
-    return Scala.seqOf(new ExecutedCommandExec(new CommandAround(command, action)));
+    return Scala.seqOf();
   }
 
   /** The types of {@code source} tell which sizes were declared. */
   private static Seq<SparkPlan> marking(
       RunnableCommand create, TableIdentifier table, TableIdentifier source) {
-    return around(
-        create,
-        running -> {
-          SessionCatalog catalog = running.sessionState().catalog();
-          boolean existed = catalog.tableExists(table);
-          Seq<Row> result = create.run(running);
-          if (!existed) {
-            mark(catalog, table, catalog.getTempViewOrPermanentTableMetadata(source).schema());
-          }
-          return result;
-        });
+    return Scala.seqOf(
+        new ExecutedCommandExec(
+            new CommandAround(
+                create,
+                running -> {
+                  SessionCatalog catalog = running.sessionState().catalog();
+                  boolean existed = catalog.tableExists(table);
+                  Seq<Row> result = create.run(running);
+                  if (!existed) {
+                    mark(
+                        catalog,
+                        table,
+                        catalog.getTempViewOrPermanentTableMetadata(source).schema());
+                  }
+                  return result;
+                })));
   }
 
   private static void mark(SessionCatalog catalog, TableIdentifier table, StructType source) {

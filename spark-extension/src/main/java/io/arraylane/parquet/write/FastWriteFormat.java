@@ -82,7 +82,7 @@ public final class FastWriteFormat extends ParquetFileFormat {
     return new Writers(stock, asksForSizes(options).orElseGet(() -> folderHasSizes(job, schema)));
   }
 
-  /** The value of the option {@link #SIZES_OPTION}, if the write has it. */
+  /** Whether the options ask for fixed-size lists in Arrow, if they say. */
   public static Optional<Boolean> asksForSizes(
       scala.collection.immutable.Map<String, String> options) {
     String value =
