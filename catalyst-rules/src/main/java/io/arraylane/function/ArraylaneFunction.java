@@ -24,8 +24,8 @@ public interface ArraylaneFunction extends Serializable {
   RowKernel rowKernel(Call call, Kernels kernels);
 
   /** How to compute a batch of results of {@code type}. It fails just where the row kernel does. */
-  default BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
-    return BatchForm.Missing.of(call);
+  default Verdict<BatchForm> batchForm(Call call, ValueType type, Kernels kernels) {
+    return BatchForm.notVectorised(call);
   }
 
   /**

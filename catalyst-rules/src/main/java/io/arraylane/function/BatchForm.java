@@ -42,11 +42,8 @@ public sealed interface BatchForm {
     BatchFunction make(int captureCount, LambdaBody body);
   }
 
-  /** There is no batch form. EXPLAIN shows the reason. */
-  record Missing(String reason) implements BatchForm {
-    public static Missing of(Expression node) {
-      return new Missing(node.prettyName() + " is not vectorised");
-    }
+  static Verdict<BatchForm> notVectorised(Expression node) {
+    return Verdict.declined(node.prettyName() + " is not vectorised");
   }
 
   static BatchForm kernel(Supplier<BatchFunction> function, List<Expression> arguments) {

@@ -20,7 +20,7 @@ public interface KernelFunction extends ArraylaneFunction {
   }
 
   @Override
-  default BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
-    return BatchForm.kernel(() -> kernel(call, kernels), call.childList());
+  default Verdict<BatchForm> batchForm(Call call, ValueType type, Kernels kernels) {
+    return Verdict.taken(BatchForm.kernel(() -> kernel(call, kernels), call.childList()));
   }
 }

@@ -1,5 +1,6 @@
 package io.arraylane.optimizer;
 
+import io.arraylane.function.join.ScoreExpressions;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.plan.JoinInput;
@@ -72,7 +73,7 @@ final class AlignSelfJoins {
     List<Expression> ownOfRight = Expressions.without(rightFilters, leftFilters);
     List<Expression> extraValues = Expressions.without(rightValues, leftValues);
     boolean isAlike =
-        NearestJoin.isSameCall(
+        ScoreExpressions.isSame(
                 left.in(left, left.chain.inline().apply(left.input)),
                 right.in(left, right.chain.inline().apply(right.input)))
             && Stream.concat(

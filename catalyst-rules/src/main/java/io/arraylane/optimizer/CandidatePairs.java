@@ -1,7 +1,10 @@
 package io.arraylane.optimizer;
 
+import io.arraylane.function.Verdict;
 import io.arraylane.function.join.PairScore;
 import io.arraylane.function.join.Recall;
+import io.arraylane.function.join.ScoreExpressions;
+import io.arraylane.function.join.ScoredValue;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;
@@ -20,6 +23,7 @@ import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import org.apache.spark.sql.catalyst.expressions.TryEval;
@@ -82,9 +86,32 @@ record CandidatePairs(
     return new CandidatePairs(right, left, conditions, outer);
   }
 
-  CandidatePairs and(Expression condition) {
-    return new CandidatePairs(
-        left, right, Expressions.concat(conditions, List.of(condition)), outer);
+  CandidatePairs and(List<Expression> more) {
+    return new CandidatePairs(left, right, Expressions.concat(conditions, more), outer);
+  }
+
+  /**
+   * Reads a value of these pairs, such that a search by it gives just what the plain query does.
+   */
+  Verdict<ScoredValue> read(Expression value) {
+    List<Verdict<ScoredValue>> readings = ScoredValue.readings(value, left, right);
+    if (readings.isEmpty() || !Expressions.isEvaluable(value)) {
+      return Verdict.declined(NOT_EVALUABLE);
+    }
+    return Verdict.firstOf(
+        readings.stream()
+            .map(
+                each ->
+                    each.require(
+                        reading ->
+                            !reading.hidesNull()
+                                || requires(new IsNotNull(reading.vectors().call())),
+                        "greatest and least give a value to a pair that has no score; apply them after the join"))
+            .toList());
+  }
+
+  private boolean requires(Expression condition) {
+    return conditions.stream().anyMatch(each -> ScoreExpressions.isSame(each, condition));
   }
 
   /** With the conditions on one side applied to it, as Spark would for a join of its own. */

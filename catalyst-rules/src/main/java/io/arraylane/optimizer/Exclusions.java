@@ -1,5 +1,7 @@
 package io.arraylane.optimizer;
 
+import io.arraylane.function.Verdict;
+import io.arraylane.function.join.ScoreExpressions;
 import io.arraylane.interop.Casts;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
@@ -76,12 +78,7 @@ public final class Exclusions {
             .toList();
     Exclusions sides = new Exclusions(join.left(), join.right());
     Expression isExcluded =
-        sides
-            .exists(rows, conditions)
-            .orElse(
-                reason -> {
-                  throw Errors.atAnalysis("exclude", reason);
-                });
+        sides.exists(rows, conditions).orElseThrow(reason -> Errors.atAnalysis("exclude", reason));
     Expression condition =
         Expressions.all(
             Expressions.concat(CandidatePairs.conditionsOf(join), List.of(new Not(isExcluded))));
@@ -128,7 +125,7 @@ public final class Exclusions {
     List<Expression> conditions = new ArrayList<>();
     for (Expression each : Scala.list(parts._2())) {
       conditions.addAll(
-          Trees.conjuncts(Expressions.expanded(Expressions.rebound(each, parts._1(), rows))));
+          Trees.conjuncts(ScoreExpressions.expanded(Expressions.rebound(each, parts._1(), rows))));
     }
     for (int i = 0; i < values.size(); i++) {
       Expression equal = new EqualTo(values.get(i), rows.output().apply(i));

@@ -1,23 +1,18 @@
 package io.arraylane.optimizer;
 
 import io.arraylane.function.join.PairScore;
-import io.arraylane.interop.Casts;
+import io.arraylane.function.join.ScoreExpressions;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
-import io.arraylane.plan.NearestJoin;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalDouble;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Coalesce;
-import org.apache.spark.sql.catalyst.expressions.CommonExpressionId;
-import org.apache.spark.sql.catalyst.expressions.CommonExpressionRef;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -26,17 +21,10 @@ import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.OuterReference;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
-import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
-import org.apache.spark.sql.catalyst.expressions.TryEval;
-import org.apache.spark.sql.catalyst.expressions.With;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
-import org.apache.spark.sql.types.NumericType;
 import scala.collection.immutable.Seq;
 
 /** What the join rules ask of an expression. */
@@ -62,56 +50,6 @@ final class Expressions {
   /** Whether it calls a distance or a similarity. */
   static boolean hasScore(Expression expression) {
     return Trees.any(expression, PairScore::isScore);
-  }
-
-  static boolean isFloating(Expression expression) {
-    return expression.dataType() instanceof FloatType
-        || expression.dataType() instanceof DoubleType;
-  }
-
-  static Expression asDouble(Expression number) {
-    return number.dataType() instanceof DoubleType
-        ? number
-        : Casts.of(number, DataTypes.DoubleType);
-  }
-
-  static Literal literal(double value) {
-    return new Literal(value, DataTypes.DoubleType);
-  }
-
-  /** The value of a constant number that is not NULL. */
-  static OptionalDouble constant(Expression expression) {
-    // The optimizer fixes the current time later, and at another value.
-    if (!expression.foldable()
-        || !(expression.dataType() instanceof NumericType)
-        || expression.containsPattern(TreePattern.CURRENT_LIKE())) {
-      return OptionalDouble.empty();
-    }
-    return new TryEval(asDouble(expression)).eval(null) instanceof Double value
-        ? OptionalDouble.of(value)
-        : OptionalDouble.empty();
-  }
-
-  /**
-   * As the optimizer's first steps would leave it. Those would move the subject of a BETWEEN into
-   * one side of our join, though it be the score.
-   */
-  static Expression expanded(Expression expression) {
-    if (expression instanceof RuntimeReplaceable replaceable) {
-      return expanded(replaceable.replacement());
-    } else if (expression instanceof Coalesce && expression.children().size() == 1) {
-      return expanded(expression.children().head());
-    }
-    Expression node = Trees.mapChildren(expression, Expressions::expanded);
-    if (!(node instanceof With with) || !node.deterministic()) {
-      return node;
-    }
-    Map<CommonExpressionId, Expression> shared = new HashMap<>();
-    Scala.list(with.defs()).forEach(each -> shared.put(each.id(), each.child()));
-    return Trees.up(
-        with.child(),
-        each ->
-            each instanceof CommonExpressionRef use ? shared.getOrDefault(use.id(), each) : each);
   }
 
   /** The expression over a projection's input, given one over its output. */
@@ -159,14 +97,14 @@ final class Expressions {
 
   static int indexOf(List<? extends Expression> expressions, Expression wanted) {
     return IntStream.range(0, expressions.size())
-        .filter(i -> NearestJoin.isSameCall(expressions.get(i), wanted))
+        .filter(i -> ScoreExpressions.isSame(expressions.get(i), wanted))
         .findFirst()
         .orElseThrow();
   }
 
   static List<Expression> without(List<Expression> all, List<Expression> others) {
     return all.stream()
-        .filter(each -> others.stream().noneMatch(other -> NearestJoin.isSameCall(each, other)))
+        .filter(each -> others.stream().noneMatch(other -> ScoreExpressions.isSame(each, other)))
         .toList();
   }
 

@@ -1,25 +1,21 @@
 package io.arraylane.optimizer;
 
 import io.arraylane.config.Settings;
+import io.arraylane.function.Verdict;
 import io.arraylane.function.join.NearestCondition;
-import io.arraylane.function.join.PairScore;
 import io.arraylane.function.join.Recall;
-import io.arraylane.interop.Casts;
+import io.arraylane.function.join.ScoreExpressions;
+import io.arraylane.function.join.ScoredValue;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;
-import io.arraylane.plan.NearestJoin;
 import io.arraylane.search.Ranking;
 import io.arraylane.shim.NearestBy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.IsNaN;
-import org.apache.spark.sql.catalyst.expressions.IsNotNull;
-import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.SubExprUtils;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.JoinType;
@@ -67,7 +63,8 @@ public final class JoinByRank {
         by.isApproximate() ? List.of(new Recall(by.ranking(), Settings.recall())) : List.of();
     CandidatePairs candidates =
         new CandidatePairs(by.left(), by.right(), recall, isOuter(by.joinType()));
-    return ScoredValue.exact(Expressions.expanded(by.ranking()), by.left(), by.right())
+    return candidates
+        .read(ScoreExpressions.expanded(by.ranking()))
         .map(
             value ->
                 candidates.search(value, Ranking.best(by.k(), by.largestFirst())).inPlaceOf(node))
@@ -98,7 +95,7 @@ public final class JoinByRank {
 
   private static LogicalPlan search(Join join, List<Expression> conditions) {
     List<Expression> others =
-        new ArrayList<>(Trees.conjuncts(Expressions.expanded(Expressions.all(conditions))));
+        new ArrayList<>(Trees.conjuncts(ScoreExpressions.expanded(Expressions.all(conditions))));
     NearestCondition nearest =
         (NearestCondition)
             others.stream()
@@ -117,67 +114,35 @@ public final class JoinByRank {
     }
     ScoredValue value = directed(nearest.child(0), join);
     CandidatePairs candidates =
-        orRefuse(
-            new CandidatePairs(join.left(), join.right(), others, isOuter(join.joinType()))
-                .withSidesFiltered()
-                .evaluable());
-    return withNumbersOnly(candidates, value)
+        new CandidatePairs(join.left(), join.right(), others, isOuter(join.joinType()))
+            .withSidesFiltered()
+            .evaluable()
+            .orElseThrow(JoinByRank::refusal);
+    return candidates
+        .and(value.isNumber())
         .search(value, Ranking.best(nearest.k(), value.isSimilarity()))
         .inPlaceOf(join);
   }
 
-  /** The value, once it is certain which of its ends is the near one. */
+  /** The value to rank by. It is refused unless it is certain which of its ends is the near one. */
   private static ScoredValue directed(Expression value, Join join) {
-    List<ScoredValue> readings =
-        ScoredValue.readings(value, join.left(), join.right()).stream()
-            .map(JoinByRank::orRefuse)
-            .toList();
+    List<Verdict<ScoredValue>> readings = ScoredValue.readings(value, join.left(), join.right());
     if (readings.isEmpty()) {
       throw refusal("the score must be deterministic, and take one vector from each side");
     }
-    ScoredValue first = readings.get(0);
-    // Spark moves a Python UDF of one side's vector below the join.
-    if (!Expressions.isEvaluable(
-        NearestJoin.replacing(value, first.vectors().call(), Expressions.literal(0)))) {
-      throw refusal(CandidatePairs.NOT_EVALUABLE);
-    }
-    for (ScoredValue each : readings) {
-      if (!each.assumedWeights().isEmpty()) {
-        Expression weight = each.assumedWeights().get(0);
-        throw refusal(
-            "the weight %s may be negative, so it is unclear which end is nearest; write greatest(%1$s, 0)"
-                .formatted(
-                    (weight instanceof Cast cast && !Casts.isExplicit(cast) ? cast.child() : weight)
-                        .sql()));
-      } else if (each.isSimilarity() != first.isSimilarity()) {
-        throw refusal(
-            "its scores disagree on which end is nearest; subtract a distance from a similarity, and add like to like");
-      }
-    }
-    return first;
-  }
-
-  /** NaN would rank highest. Spark's own functions give it where ours give NULL, and terms may. */
-  private static CandidatePairs withNumbersOnly(CandidatePairs candidates, ScoredValue value) {
-    Expression score = value.vectors().call();
-    CandidatePairs scored =
-        value.hidesNull()
-            ? candidates.and(new IsNotNull(score)).and(new Not(new IsNaN(score)))
-            : candidates;
-    return value.formula().steps().isEmpty() && !PairScore.isSparks(score)
-        ? scored
-        : scored.and(new Not(new IsNaN(value.value())));
+    // A Python UDF may compute a vector, since Spark moves that into the vector's side.
+    return ScoredValue.directed(readings)
+        .require(
+            scored ->
+                Expressions.isEvaluable(
+                    ScoreExpressions.replacing(
+                        value, scored.vectors().call(), ScoreExpressions.literal(0))),
+            CandidatePairs.NOT_EVALUABLE)
+        .orElseThrow(JoinByRank::refusal);
   }
 
   private static boolean isOuter(JoinType type) {
     return type.equals(Singletons.LEFT_OUTER);
-  }
-
-  private static <T> T orRefuse(Verdict<T> verdict) {
-    return verdict.orElse(
-        reason -> {
-          throw refusal(reason);
-        });
   }
 
   private static RuntimeException refusal(String reason) {

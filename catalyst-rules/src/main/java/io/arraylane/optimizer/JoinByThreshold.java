@@ -1,5 +1,8 @@
 package io.arraylane.optimizer;
 
+import io.arraylane.function.Verdict;
+import io.arraylane.function.join.ScoreExpressions;
+import io.arraylane.function.join.ScoredValue;
 import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;
 import io.arraylane.plan.NearestJoin;
@@ -30,7 +33,7 @@ final class JoinByThreshold {
   private record Bounded(ScoredValue value, boolean isLower, double bound) {
     /** A threshold that keeps the near pairs is likely to keep the fewest. */
     int cost() {
-      return (value.rulesOutScores() ? 0 : 2) + (isLower == value.isSimilarity() ? 0 : 1);
+      return (value.formula().isInvertible() ? 0 : 2) + (isLower == value.isSimilarity() ? 0 : 1);
     }
   }
 
@@ -73,17 +76,20 @@ final class JoinByThreshold {
   }
 
   private static Verdict<Bounded> bounded(Threshold threshold, CandidatePairs candidates) {
-    double constant = Expressions.constant(threshold.limit()).orElse(Double.NaN);
+    double constant = ScoreExpressions.constant(threshold.limit()).orElse(Double.NaN);
     if (!Double.isNaN(constant)) {
-      return ScoredValue.exact(threshold.value(), candidates.left(), candidates.right())
+      return candidates
+          .read(threshold.value())
           .map(value -> new Bounded(value, threshold.isLower(), constant));
     }
     Expression excess =
         new Subtract(
-            Expressions.asDouble(threshold.value()), Expressions.asDouble(threshold.limit()));
+            ScoreExpressions.asDouble(threshold.value()),
+            ScoreExpressions.asDouble(threshold.limit()));
     // The difference is NaN where a NaN or two infinities are compared, and such a pair may pass.
-    return ScoredValue.exact(excess, candidates.left(), candidates.right())
-        .map(value -> value.withValue(new NaNvl(excess, Expressions.literal(0))))
+    return candidates
+        .read(excess)
+        .map(value -> value.withValue(new NaNvl(excess, ScoreExpressions.literal(0))))
         .map(value -> new Bounded(value, threshold.isLower(), 0));
   }
 

@@ -1,5 +1,6 @@
 package io.arraylane.optimizer;
 
+import io.arraylane.function.join.ScoreExpressions;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;
@@ -66,7 +67,7 @@ final class JoinLaterally {
       return Optional.empty();
     }
     ProjectionChain aboveSort = ProjectionChain.from(limit.child());
-    double k = Expressions.constant(global.limitExpr()).orElse(0);
+    double k = ScoreExpressions.constant(global.limitExpr()).orElse(0);
     return aboveSort.base() instanceof Sort sort && sort.global() && k >= 1 && k <= Ranking.MAX_K
         ? new JoinLaterally(join, aboveLimit, aboveSort, sort).limitedTo((int) k)
         : Optional.empty();
@@ -108,7 +109,8 @@ final class JoinLaterally {
         .evaluable()
         .flatMap(
             candidates ->
-                ScoredValue.exact(order.get(0).child(), candidates.left(), candidates.right())
+                candidates
+                    .read(order.get(0).child())
                     .<LogicalPlan>map(value -> candidates.search(value, ranking)))
         .map(pairs -> hasTieBreakers ? firstOfEach(pairs, leftRow.toAttribute(), order, k) : pairs)
         .map(pairs -> Expressions.filtered(selected(pairs, matched.toAttribute()), afterLimit))
@@ -184,7 +186,7 @@ final class JoinLaterally {
   }
 
   private static Expression uncorrelated(Expression expression) {
-    return Expressions.expanded(
+    return ScoreExpressions.expanded(
         Trees.up(
             expression,
             node -> node instanceof OuterReference outer ? (Expression) outer.e() : node));

@@ -1,5 +1,6 @@
 package io.arraylane.optimizer;
 
+import io.arraylane.function.join.ScoreExpressions;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -65,7 +66,7 @@ public final class ProjectCorrelatedSortKeys {
 
   private static boolean scoresOuterColumn(Expression expression) {
     return SubExprUtils.containsOuter(expression)
-        && Expressions.hasScore(Expressions.expanded(expression));
+        && Expressions.hasScore(ScoreExpressions.expanded(expression));
   }
 
   /**

@@ -1,5 +1,7 @@
 package io.arraylane.optimizer;
 
+import io.arraylane.function.Verdict;
+import io.arraylane.function.join.ScoredValue;
 import io.arraylane.search.Ranking;
 import java.util.List;
 import java.util.Optional;
@@ -58,7 +60,8 @@ record ProjectedJoin(Join join, ProjectionChain chain) {
             best ->
                 pairs.flatMap(
                     candidates ->
-                        ScoredValue.exact(value, candidates.left(), candidates.right())
+                        candidates
+                            .read(value)
                             .map(scored -> candidates.search(scored, best).inPlaceOf(join)))));
   }
 

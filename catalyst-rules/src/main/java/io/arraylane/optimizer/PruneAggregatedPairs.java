@@ -1,8 +1,9 @@
 package io.arraylane.optimizer;
 
+import io.arraylane.function.Verdict;
+import io.arraylane.function.join.ScoreExpressions;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
-import io.arraylane.plan.NearestJoin;
 import io.arraylane.search.Ranking;
 import io.arraylane.shim.NearestBy;
 import java.util.ArrayList;
@@ -63,7 +64,7 @@ final class PruneAggregatedPairs {
             .allMatch(
                 each ->
                     each.ranking().equals(first.ranking())
-                        && NearestJoin.isSameCall(each.value(), first.value()));
+                        && ScoreExpressions.isSame(each.value(), first.value()));
     Verdict<Ranking> ranking =
         needsAllPairs
             ? Verdict.declined(
@@ -106,7 +107,7 @@ final class PruneAggregatedPairs {
         || takesK)) {
       return Optional.empty();
     }
-    double k = takesK ? Expressions.constant(arguments.get(2)).orElse(0) : 1;
+    double k = takesK ? ScoreExpressions.constant(arguments.get(2)).orElse(0) : 1;
     if (k < 1 || k > Ranking.MAX_K || (takesK && call.isDistinct())) {
       return Optional.empty();
     }

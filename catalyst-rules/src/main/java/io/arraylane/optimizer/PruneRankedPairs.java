@@ -1,5 +1,6 @@
 package io.arraylane.optimizer;
 
+import io.arraylane.function.Verdict;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.plan.Rankings;

@@ -1,6 +1,6 @@
 package io.arraylane.optimizer;
 
-import io.arraylane.plan.NearestJoin;
+import io.arraylane.function.join.ScoreExpressions;
 import io.arraylane.search.Ranking;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -35,8 +35,8 @@ record Threshold(Expression value, Expression limit, boolean isLower) {
     DoubleStream limits =
         in(conditions).stream()
             .filter(each -> each.isLower == ranking.largestFirst())
-            .filter(each -> NearestJoin.isSameCall(unwidened(each.value), unwidened(value)))
-            .flatMapToDouble(each -> Expressions.constant(each.limit).stream())
+            .filter(each -> ScoreExpressions.isSame(unwidened(each.value), unwidened(value)))
+            .flatMapToDouble(each -> ScoreExpressions.constant(each.limit).stream())
             .filter(limit -> !Double.isNaN(limit));
     return ranking.largestFirst() ? limits.max() : limits.min();
   }

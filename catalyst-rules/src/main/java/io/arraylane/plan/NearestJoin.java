@@ -1,13 +1,12 @@
 package io.arraylane.plan;
 
-import io.arraylane.function.Lambdas;
 import io.arraylane.function.join.PairScore;
+import io.arraylane.function.join.ScoreExpressions;
 import io.arraylane.interop.LogicalNode;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.search.Ranking;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
@@ -92,8 +91,9 @@ public final class NearestJoin extends LogicalNode {
         search,
         leftInput,
         rightInput,
-        Scala.seq(conditions.stream().map(each -> replacing(each, call, own)).toList()),
-        replacing(value, call, own),
+        Scala.seq(
+            conditions.stream().map(each -> ScoreExpressions.replacing(each, call, own)).toList()),
+        ScoreExpressions.replacing(value, call, own),
         DataTypeUtils.toAttribute(
             new StructField("score", call.dataType(), nullable, Metadata.empty())),
         Scala.seqOf(),
@@ -131,27 +131,14 @@ public final class NearestJoin extends LogicalNode {
             ? choice.trueValue()
             : leftInput.vector();
     return Stream.of(leftInput.vector(), offered)
-        .anyMatch(vector -> isSameCall(call, search.score().over(vector, rightInput.vector())));
+        .anyMatch(
+            vector ->
+                ScoreExpressions.isSame(call, search.score().over(vector, rightInput.vector())));
   }
 
   /** The expression with {@link #score} wherever it would compute the same again. */
   public Expression withScore(Expression expression) {
     return Trees.down(expression, node -> PairScore.isScore(node) && computes(node) ? score : node);
-  }
-
-  public static Expression replacing(
-      Expression expression, Expression call, Expression replacement) {
-    return Trees.down(expression, node -> isSameCall(node, call) ? replacement : node);
-  }
-
-  /**
-   * Not semanticEquals, which takes sums in another order, and so with other bits, for the same.
-   */
-  public static boolean isSameCall(Expression one, Expression other) {
-    UnaryOperator<Expression> bare =
-        node -> node instanceof Attribute ? node.canonicalized() : node;
-    return one.getClass() == other.getClass()
-        && Trees.up(Lambdas.anonymous(one), bare).equals(Trees.up(Lambdas.anonymous(other), bare));
   }
 
   @Override

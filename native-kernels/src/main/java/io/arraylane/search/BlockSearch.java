@@ -185,7 +185,7 @@ public final class BlockSearch<T> {
       // In sorted rows, the first match of each could come last.
       sortRights(row -> (int) Hashing.mix(rights.id(row)));
     } else if (goal.formula().hasTerms()) {
-      sortRights(row -> goal.formula().handicap(rights.terms(row), goal.ranking().largestFirst()));
+      sortRights(row -> goal.formula().sortKey(rights.terms(row), goal.ranking().largestFirst()));
     }
     leftRows = meetsItself() ? rightRows : meeting.lefts();
     stripStart = 0;

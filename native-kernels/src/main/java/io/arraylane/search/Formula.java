@@ -8,7 +8,7 @@ import java.util.List;
  * their input. {@code 0.8 * s + 0.2 * r.pop} is a scaling, then the addition of a right term.
  *
  * <p>It never computes that value: the user's expression does. It is run backwards, to tell which
- * scores cannot reach a given value.
+ * scores cannot reach a given value. Only sums and products can be run backwards.
  */
 public record Formula(List<Step> steps) implements Serializable {
   public static final Formula SCORE = new Formula(List.of());
@@ -24,14 +24,7 @@ public record Formula(List<Step> steps) implements Serializable {
     ADD,
     /** {@code x * c}, for a constant that is not zero, or a term that is never negative. */
     MULTIPLY,
-    /** Any rising function that stays within the constant c of x, such as a rounding or a cast. */
-    ROUND,
-    EXP,
-    /** NULL unless x is positive. */
-    LOG,
-    /** x to the constant power c, which is not zero, where x is never negative. */
-    POWER,
-    /** Anything else that rises, or falls if the constant c is negative. It rules out no score. */
+    /** Any other function that rises, or falls if the constant c is negative. */
     OPAQUE
   }
 
@@ -53,7 +46,7 @@ public record Formula(List<Step> steps) implements Serializable {
     }
 
     boolean falls() {
-      return constant < 0 && (kind == Kind.MULTIPLY || kind == Kind.POWER || kind == Kind.OPAQUE);
+      return constant < 0 && kind != Kind.ADD;
     }
   }
 
@@ -70,17 +63,23 @@ public record Formula(List<Step> steps) implements Serializable {
     return steps.stream().anyMatch(step -> step.source() != Source.CONSTANT);
   }
 
+  /** Whether it can be run backwards. If not, a search must compute every pair in full. */
+  public boolean isInvertible() {
+    return steps.stream().noneMatch(step -> step.kind() == Kind.OPAQUE);
+  }
+
   /**
-   * Sorts right rows so that those of like terms are together, and the likeliest to rank well come
-   * first. It goes by the last right term, which weighs most in usual formulas.
+   * A key that sorts right rows so that those with like terms are together, and the likeliest to
+   * rank well come first. It goes by the last right term, which weighs most in usual formulas.
    */
-  int handicap(double[] right, boolean largestFirst) {
+  int sortKey(double[] right, boolean largestFirst) {
     boolean largeIsGood = largestFirst;
     for (int at = steps.size() - 1; at >= 0; at--) {
       Step step = steps.get(at);
       if (step.source() == Source.RIGHT) {
         int bits =
             Float.floatToIntBits((float) (largeIsGood ? -right[step.term()] : right[step.term()]));
+        // Flipping a negative float's magnitude makes the bits sort as the floats do.
         return bits ^ (bits >> 31 >>> 1);
       }
       largeIsGood ^= step.falls();
@@ -88,31 +87,30 @@ public record Formula(List<Step> steps) implements Serializable {
     return 0;
   }
 
-  /** Whether some scores give NULL, though every term is a number. */
-  boolean isPartial() {
-    return steps.stream()
-        .anyMatch(step -> step.kind() == Kind.LOG || (step.kind() == Kind.POWER && step.falls()));
-  }
-
   /**
    * A score that a pair must reach for its value to reach {@code value}, or NaN if none is known.
    * It holds for all right terms from {@code lows} to {@code highs}. A term is NaN if it is NULL.
    *
-   * @param atLeast whether to reach is to be as large, and not as small
+   * @param atLeast whether the value must be at least {@code value}, and not at most
    */
   double neededScore(double value, boolean atLeast, double[] left, double[] lows, double[] highs) {
-    // The input of the step in hand, times the sign, must be at least the limit.
+    // The output of the current step, times the sign, must be at least the limit.
     int sign = atLeast ? 1 : -1;
     double limit = sign * value;
     for (int at = steps.size() - 1; at >= 0; at--) {
       Step step = steps.get(at);
       double low = operand(step, left, lows);
       double high = operand(step, left, highs);
-      if (!(limit > -LARGEST && low > -LARGEST && high < LARGEST)) {
+      if (step.kind() == Kind.OPAQUE || !(limit > -LARGEST && low > -LARGEST && high < LARGEST)) {
         return Double.NaN;
       }
       limit = Math.min(limit, LARGEST);
-      limit = undo(step, limit - ROUNDING * Math.abs(limit) - SMALLEST, sign, low, high);
+      limit = limit - ROUNDING * Math.abs(limit) - SMALLEST;
+      // Undo the step with whichever operand asks the least of its input.
+      limit =
+          step.kind() == Kind.ADD
+              ? limit - (sign > 0 ? high : -low)
+              : limit / Math.abs(limit > 0 ? high : low);
       sign = step.falls() ? -sign : sign;
       limit -= ROUNDING * Math.abs(limit);
     }
@@ -124,19 +122,6 @@ public record Formula(List<Step> steps) implements Serializable {
       case CONSTANT -> step.constant();
       case LEFT -> left[step.term()];
       case RIGHT -> right[step.term()];
-    };
-  }
-
-  private static double undo(Step step, double limit, int sign, double low, double high) {
-    return switch (step.kind()) {
-      case ADD -> limit - (sign > 0 ? high : -low);
-      case MULTIPLY -> limit / Math.abs(limit > 0 ? high : low);
-      case ROUND -> limit - low;
-      case EXP -> sign * Math.log(sign * limit);
-      case LOG -> sign * Math.exp(sign * limit);
-      case POWER ->
-          sign * limit > 0 ? sign * Math.signum(low) * Math.pow(sign * limit, 1 / low) : Double.NaN;
-      case OPAQUE -> Double.NaN;
     };
   }
 }

@@ -7,7 +7,6 @@ final class Verdicts<T> {
   private final Ranking ranking;
   private final PairCondition<T> condition;
   private final SearchStats stats;
-  private final boolean mayRankNullsFirst;
 
   Verdicts(PairScorer scorer, Goal goal, PairCondition<T> condition, SearchStats stats) {
     this.scorer = scorer;
@@ -15,7 +14,6 @@ final class Verdicts<T> {
     this.condition = condition;
     this.stats = stats;
     ranking = goal.ranking();
-    mayRankNullsFirst = ranking.nulls() == Ranking.Nulls.FIRST && goal.formula().isPartial();
   }
 
   /** Whether any pair that is admitted, and has a bound, counts at its bare score. */
@@ -44,15 +42,9 @@ final class Verdicts<T> {
     if (goal.formula().steps().isEmpty()) {
       return value;
     }
-    return mayRankNullsFirst
-        ? Double.NaN
-        : goal.formula()
-            .neededScore(
-                value,
-                ranking.largestFirst(),
-                own.rows().terms(row),
-                strip.lowTerms,
-                strip.highTerms);
+    return goal.formula()
+        .neededScore(
+            value, ranking.largestFirst(), own.rows().terms(row), strip.lowTerms, strip.highTerms);
   }
 
   /** Scores a pair, with {@code row} as its left row. True if the shortlist took it. */

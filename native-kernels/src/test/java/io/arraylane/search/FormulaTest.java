@@ -23,28 +23,15 @@ class FormulaTest {
         Formula.Source side = random.nextBoolean() ? Formula.Source.LEFT : Formula.Source.RIGHT;
         float term = (float) (side == Formula.Source.LEFT ? left : right)[0];
         float constant = (float) random.nextGaussian();
-        int kind = random.nextInt(value > 0 ? 8 : 6);
+        int kind = random.nextInt(4);
         steps.add(
             switch (kind) {
               case 0 -> Formula.Step.of(Formula.Kind.ADD, constant);
               case 1 -> Formula.Step.of(Formula.Kind.MULTIPLY, constant);
               case 2 -> Formula.Step.withTerm(Formula.Kind.ADD, side, 0);
-              case 3 -> Formula.Step.withTerm(Formula.Kind.MULTIPLY, side, 0);
-              case 4 -> Formula.Step.of(Formula.Kind.ROUND, 0.5);
-              case 5 -> Formula.Step.of(Formula.Kind.EXP, 0);
-              case 6 -> Formula.Step.of(Formula.Kind.LOG, 0);
-              default -> Formula.Step.of(Formula.Kind.POWER, constant);
+              default -> Formula.Step.withTerm(Formula.Kind.MULTIPLY, side, 0);
             });
-        double[] results = {
-          value + constant,
-          value * constant,
-          value + term,
-          value * term,
-          Math.rint(value),
-          Math.exp(value),
-          Math.log(value),
-          Math.pow(value, constant)
-        };
+        double[] results = {value + constant, value * constant, value + term, value * term};
         value = (float) results[kind];
       }
       Formula formula = new Formula(steps);
@@ -59,5 +46,16 @@ class FormulaTest {
       tight += Math.abs(needed - score) < 0.01 * Math.abs(score) ? 1 : 0;
     }
     assertThat(tight).as("bounds that are of use").isGreaterThan(15_000);
+  }
+
+  @Test
+  void anOpaqueStepGivesADirectionButNoBound() {
+    Formula formula =
+        new Formula(
+            List.of(
+                Formula.Step.of(Formula.Kind.OPAQUE, -1), Formula.Step.of(Formula.Kind.ADD, 1)));
+    double[] none = {};
+    assertThat(formula.rises()).isFalse();
+    assertThat(formula.neededScore(0.5, true, none, none, none)).isNaN();
   }
 }

@@ -36,7 +36,7 @@ public final class BatchEvaluator {
   private final Scratch scratch;
   private final List<BiFunction<ColumnarBatch, Selection, ValueVector>> inputs;
 
-  BatchEvaluator(Expression expression, Lowering.Lowered lowered, Workspace workspace) {
+  BatchEvaluator(Expression expression, Lowering lowered, Workspace workspace) {
     this.expression = expression;
     this.workspace = workspace;
     body = lowered.body();

@@ -10,12 +10,12 @@ public final class BatchProgram implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final Expression expression;
-  private final Lowering.Lowered lowered;
+  private final Lowering lowered;
 
   /** For an expression that {@link Lowering#forBatches} accepts. */
   public BatchProgram(Expression bound, Kernels kernels) {
     expression = bound;
-    lowered = (Lowering.Lowered) Lowering.forBatches(bound, kernels);
+    lowered = Lowering.forBatches(bound, kernels).orElseThrow(IllegalArgumentException::new);
   }
 
   /** The expressions of one operator share a workspace, and so one memory budget. */

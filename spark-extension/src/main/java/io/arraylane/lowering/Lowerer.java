@@ -3,11 +3,10 @@ package io.arraylane.lowering;
 import io.arraylane.function.BatchForm;
 import io.arraylane.function.Call;
 import io.arraylane.function.Lambdas;
+import io.arraylane.function.Verdict;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.lambda.LambdaBody;
-import io.arraylane.lowering.Lowering.Declined;
-import io.arraylane.lowering.Lowering.Lowered;
 import io.arraylane.type.Primitives;
 import io.arraylane.type.Sizes;
 import io.arraylane.vector.ValueType;
@@ -67,14 +66,14 @@ final class Lowerer {
     this.kernels = kernels;
   }
 
-  Lowering lower(Expression root) {
+  Verdict<Lowering> lower(Expression root) {
     if (!root.deterministic()) {
-      return new Declined("it is not deterministic");
+      return Verdict.declined("it is not deterministic");
     }
     try {
-      return new Lowered(lower(root, null, false), List.copyOf(inputs));
+      return Verdict.taken(new Lowering(lower(root, null, false), List.copyOf(inputs)));
     } catch (Refusal refusal) {
-      return new Declined(refusal.getMessage());
+      return Verdict.declined(refusal.getMessage());
     }
   }
 
@@ -140,11 +139,11 @@ final class Lowerer {
 
   private LambdaBody call(Expression node, ValueType type, Scope scope, boolean guarded)
       throws Refusal {
-    BatchForm form =
+    Verdict<BatchForm> form =
         node instanceof Call call
             ? call.function().batchForm(call, type, kernels)
             : SparkForms.of(node, type, kernels);
-    return build(form, node, scope, guarded);
+    return build(form.orElseThrow(Refusal::new), node, scope, guarded);
   }
 
   /** {@code form} is the node's, or a part of it. */
@@ -159,10 +158,8 @@ final class Lowerer {
         arguments.add(build(argument, node, scope, guarded || maySkip));
       }
       return new LambdaBody.Call(kernel.function().get(), arguments);
-    } else if (form instanceof BatchForm.Lambda function) {
-      return lambda(function, node, scope, guarded);
     }
-    throw new Refusal(((BatchForm.Missing) form).reason());
+    return lambda((BatchForm.Lambda) form, node, scope, guarded);
   }
 
   private LambdaBody lambda(BatchForm.Lambda form, Expression node, Scope outer, boolean guarded)

@@ -1,6 +1,7 @@
 package io.arraylane.lowering;
 
 import io.arraylane.function.Call;
+import io.arraylane.function.Verdict;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.lambda.LambdaBody;
 import java.io.Serializable;
@@ -8,24 +9,22 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.HigherOrderFunction;
 
-/** What came of translating a Spark expression into batch functions. */
-public sealed interface Lowering {
-  /** Parameter i of the body is {@code inputs.get(i)}: a column, or a value that Spark computes. */
-  record Lowered(LambdaBody body, List<Expression> inputs) implements Lowering, Serializable {}
-
-  /** The reason is for users, and EXPLAIN shows it. */
-  record Declined(String reason) implements Lowering {}
-
-  static Lowering forBatches(Expression expression, Kernels kernels) {
+/**
+ * A Spark expression, translated into batch functions.
+ *
+ * @param inputs the body's parameters: columns, or values that Spark computes
+ */
+public record Lowering(LambdaBody body, List<Expression> inputs) implements Serializable {
+  public static Verdict<Lowering> forBatches(Expression expression, Kernels kernels) {
     return new Lowerer(true, kernels).lower(expression);
   }
 
-  static Lowering forRows(Expression expression, Kernels kernels) {
+  public static Verdict<Lowering> forRows(Expression expression, Kernels kernels) {
     return new Lowerer(false, kernels).lower(expression);
   }
 
   /** Whether a batch pays for this node, ours or Spark's. Other nodes only come along with one. */
-  static boolean isWorthABatch(Expression node) {
+  public static boolean isWorthABatch(Expression node) {
     return Call.isWorthABatch(node) || SparkForms.isWorthABatch(node);
   }
 

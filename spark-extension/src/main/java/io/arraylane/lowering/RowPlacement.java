@@ -1,6 +1,7 @@
 package io.arraylane.lowering;
 
 import io.arraylane.function.Call;
+import io.arraylane.function.Verdict;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Kernels;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -51,10 +52,10 @@ public final class RowPlacement {
     if (!(node instanceof NamedExpression)
         && Trees.any(node, Lowering::gainsByRow)
         && (isOurs || takesSparksLambdas)) {
-      Lowering lowering = Lowering.forRows(node, kernels);
-      if (lowering instanceof Lowering.Declined declined) {
-        reason = declined.reason();
-      } else if (lowering instanceof Lowering.Lowered lowered && runsALambda(node, lowered)) {
+      Verdict<Lowering> verdict = Lowering.forRows(node, kernels);
+      reason = verdict.obstacle().orElse(null);
+      if (verdict instanceof Verdict.Taken<Lowering> taken && runsALambda(node, taken.value())) {
+        Lowering lowered = taken.value();
         return isOurs
             ? new ByRow(Vectorized.of(node, lowered, kernels), whyNotBatches(node))
             : forLongLists(node, lowered);
@@ -72,14 +73,14 @@ public final class RowPlacement {
   }
 
   /** False if the lambda became an input: Spark would still evaluate it, and EXPLAIN not say so. */
-  private static boolean runsALambda(Expression node, Lowering.Lowered lowered) {
+  private static boolean runsALambda(Expression node, Lowering lowered) {
     return Lowering.gainsByRow(node)
         ? !lowered.inputs().contains(node)
         : lowered.inputs().stream().noneMatch(input -> Trees.any(input, Lowering::gainsByRow));
   }
 
   /** Chooses for each row, by the length of the first list that the node reads. */
-  private Expression forLongLists(Expression node, Lowering.Lowered lowered) {
+  private Expression forLongLists(Expression node, Lowering lowered) {
     return lowered.inputs().stream()
         .filter(input -> input instanceof Attribute && input.dataType() instanceof ArrayType)
         .findFirst()
@@ -93,8 +94,6 @@ public final class RowPlacement {
   }
 
   private String whyNotBatches(Expression node) {
-    return Lowering.forBatches(node, kernels) instanceof Lowering.Declined declined
-        ? declined.reason()
-        : obstacle;
+    return Lowering.forBatches(node, kernels).obstacle().orElse(obstacle);
   }
 }

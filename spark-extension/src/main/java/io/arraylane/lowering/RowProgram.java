@@ -38,7 +38,7 @@ public final class RowProgram {
   private final InternalRow row;
   private Workspace workspace;
 
-  RowProgram(Expression bound, Lowering.Lowered lowered, int columns, Kernels kernels) {
+  RowProgram(Expression bound, Lowering lowered, int columns, Kernels kernels) {
     expression = withOwnVariables(bound);
     body = lowered.body();
     inputs =

@@ -6,6 +6,7 @@ import static io.arraylane.vector.Validity.VALID;
 
 import io.arraylane.eval.BatchFunction;
 import io.arraylane.function.BatchForm;
+import io.arraylane.function.Verdict;
 import io.arraylane.function.higherorder.LambdaForms;
 import io.arraylane.function.list.ListExtreme;
 import io.arraylane.function.list.ListSize;
@@ -118,7 +119,7 @@ final class SparkForms {
     }
   }
 
-  private static final Map<Class<?>, Function<Site<?>, BatchForm>> TABLE = new HashMap<>();
+  private static final Map<Class<?>, Function<Site<?>, Verdict<BatchForm>>> TABLE = new HashMap<>();
 
   static {
     on(Add.class, site -> arithmetic(Operator.ADD, site, onOverflow(site.node().evalMode())));
@@ -171,8 +172,8 @@ final class SparkForms {
     on(IsNull.class, site -> new ValuePredicate(ValuePredicate.Kind.IS_NULL));
     on(IsNotNull.class, site -> new ValuePredicate(ValuePredicate.Kind.IS_NOT_NULL));
     on(IsNaN.class, site -> new ValuePredicate(ValuePredicate.Kind.IS_NAN));
-    form(If.class, site -> choice(Choice.Rule.IF, site));
-    form(Coalesce.class, site -> choice(Choice.Rule.COALESCE, site));
+    formIf(If.class, Site::isScalar, site -> choice(Choice.Rule.IF, site));
+    formIf(Coalesce.class, Site::isScalar, site -> choice(Choice.Rule.COALESCE, site));
     onlyIf(Least.class, Site::isScalar, site -> new Choice(Choice.Rule.LEAST, site.primitive()));
     onlyIf(
         Greatest.class, Site::isScalar, site -> new Choice(Choice.Rule.GREATEST, site.primitive()));
@@ -211,10 +212,10 @@ final class SparkForms {
 
   private SparkForms() {}
 
-  static BatchForm of(Expression node, ValueType type, Kernels kernels) {
+  static Verdict<BatchForm> of(Expression node, ValueType type, Kernels kernels) {
     Expression simpler = Desugaring.of(node);
     if (!simpler.equals(node)) {
-      return new BatchForm.Value(simpler);
+      return Verdict.taken(new BatchForm.Value(simpler));
     }
     // The core holds BINARY as a list, which Spark's expressions do not take it for.
     boolean hasBinary =
@@ -223,7 +224,7 @@ final class SparkForms {
                 && node.children().exists(child -> child.dataType() instanceof BinaryType));
     return TABLE.containsKey(node.getClass()) && !hasBinary
         ? TABLE.get(node.getClass()).apply(new Site<>(node, type, kernels))
-        : BatchForm.Missing.of(node);
+        : BatchForm.notVectorised(node);
   }
 
   /** Spark's generated code is as fast as a batch, but for lambdas, which box each element. */
@@ -240,24 +241,28 @@ final class SparkForms {
   /** As {@link #on}, for an expression of which only some uses are vectorised. */
   private static <E extends Expression> void onlyIf(
       Class<E> kind, Predicate<Site<E>> isSupported, Function<Site<E>, BatchFunction> function) {
-    form(
+    formIf(
         kind,
-        site ->
-            isSupported.test(site)
-                ? BatchForm.kernel(() -> function.apply(site), Trees.children(site.node()))
-                : unsupported(site));
+        isSupported,
+        site -> BatchForm.kernel(() -> function.apply(site), Trees.children(site.node())));
   }
 
   /** An expression with any other form. */
-  @SuppressWarnings("unchecked")
   private static <E extends Expression> void form(
       Class<E> kind, Function<Site<E>, BatchForm> form) {
-    TABLE.put(kind, site -> form.apply((Site<E>) site));
+    formIf(kind, site -> true, form);
   }
 
-  private static BatchForm unsupported(Site<?> site) {
-    return new BatchForm.Missing(
-        "this form of %s is not vectorised".formatted(site.node().prettyName()));
+  @SuppressWarnings("unchecked")
+  private static <E extends Expression> void formIf(
+      Class<E> kind, Predicate<Site<E>> isSupported, Function<Site<E>, BatchForm> form) {
+    TABLE.put(
+        kind,
+        site ->
+            isSupported.test((Site<E>) site)
+                ? Verdict.taken(form.apply((Site<E>) site))
+                : Verdict.declined(
+                    "this form of %s is not vectorised".formatted(site.node().prettyName())));
   }
 
   private static BatchForm conditional(Site<?> site, Supplier<BatchFunction> function) {
@@ -326,9 +331,7 @@ final class SparkForms {
   }
 
   private static BatchForm choice(Choice.Rule rule, Site<?> site) {
-    return site.isScalar()
-        ? conditional(site, () -> new Choice(rule, site.primitive()))
-        : unsupported(site);
+    return conditional(site, () -> new Choice(rule, site.primitive()));
   }
 
   private static BatchFunction extreme(boolean largest, Site<?> site) {

@@ -31,12 +31,12 @@ public final class Vectorized extends ExpressionNode {
 
   // Column i of the template is child i.
   private final Expression template;
-  private final Lowering.Lowered lowered;
+  private final Lowering lowered;
   private final Kernels kernels;
   private transient volatile PerThread<RowProgram> interpreters;
 
   private Vectorized(
-      List<Expression> values, Expression template, Lowering.Lowered lowered, Kernels kernels) {
+      List<Expression> values, Expression template, Lowering lowered, Kernels kernels) {
     // In a list, since Spark takes any field that is an expression for a child.
     super(values, List.of(template), kernels);
     this.template = template;
@@ -45,12 +45,12 @@ public final class Vectorized extends ExpressionNode {
   }
 
   /** {@code lowered} is what {@link Lowering#forRows} made of the expression. */
-  static Vectorized of(Expression expression, Lowering.Lowered lowered, Kernels kernels) {
+  static Vectorized of(Expression expression, Lowering lowered, Kernels kernels) {
     List<Expression> values = new ArrayList<>();
     Expression template = template(expression, Set.of(), values);
     List<Expression> inputs =
         lowered.inputs().stream().map(input -> template(input, Set.of(), values)).toList();
-    return new Vectorized(values, template, new Lowering.Lowered(lowered.body(), inputs), kernels);
+    return new Vectorized(values, template, new Lowering(lowered.body(), inputs), kernels);
   }
 
   private static Expression template(Expression node, Set<ExprId> bound, List<Expression> values) {

@@ -68,7 +68,7 @@ final class UseBatches {
 
   static boolean lowers(Expression expression) {
     return !Trees.any(expression, RowPlacement::isPlaced)
-        && Lowering.forBatches(expression, Kernels.SCALAR) instanceof Lowering.Lowered;
+        && Lowering.forBatches(expression, Kernels.SCALAR).obstacle().isEmpty();
   }
 
   /** The same operator with batches for output, if it and all below it can have them. */

@@ -53,7 +53,7 @@ class AlgebraTest {
         .isZero();
     Dataset<Row> query = spark.sql("SELECT 0.7 * v + 0.3 * v - id FROM t");
     Expression expression = Trees.unaliased(query.queryExecution().analyzed().expressions().head());
-    assertThat(((Lowering.Lowered) Lowering.forBatches(expression, Kernels.FASTEST)).body())
+    assertThat(Lowering.forBatches(expression, Kernels.FASTEST).optional().orElseThrow().body())
         .isInstanceOfSatisfying(
             LambdaBody.Call.class, call -> assertThat(call.arguments()).hasSize(5));
     assertThat(Plans.text(query)).contains("ArraylaneProject");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.arraylane.config.Settings;
 import io.arraylane.eval.Workspace;
+import io.arraylane.function.Verdict;
 import io.arraylane.function.value.ValueCopier;
 import io.arraylane.interop.Trees;
 import io.arraylane.kernel.Kernels;
@@ -111,9 +112,9 @@ public class LambdaPropertyTest {
       String sql = lambda();
       Expression stock = bound(table, sql.replace("list_transform", "transform"));
       Expression ours = bound(table, sql);
-      Lowering lowering = Lowering.forBatches(ours, Kernels.FASTEST);
-      assertThat(lowering).as(sql).isInstanceOf(Lowering.Lowered.class);
-      assertThat(((Lowering.Lowered) lowering).inputs())
+      Verdict<Lowering> lowering = Lowering.forBatches(ours, Kernels.FASTEST);
+      assertThat(lowering.obstacle()).as(sql).isEmpty();
+      assertThat(lowering.optional().orElseThrow().inputs())
           .as(sql)
           .allMatch(BoundReference.class::isInstance);
       scratch.release(0);

@@ -39,11 +39,13 @@ public class JoinFormsTest {
       textBlock =
           """
           0.8 * C + 0.2 * r.w                                        | DESC | true
-          round(1 - C, 2)                                            | ASC  | true
+          float(1 - C * 0.5D)                                        | ASC  | true
           l.w - D / (1 + abs(r.w))                                   | DESC | true
-          1 / (1 + D * D)                                            | DESC | true
-          -exp(-abs(r.w)) * ln(C)                                    | ASC  | true
-          floor(10 * sqrt(2 - 2 * array_cosine_similarity(l.v, r.v))) | ASC  | true
+          round(1 - C, 2)                                            | ASC  | false
+          1 / (1 + D * D)                                            | DESC | false
+          -exp(-abs(r.w)) * ln(C)                                    | ASC  | false
+          pow(0.5, D)                                                | DESC | false
+          floor(10 * sqrt(2 - 2 * array_cosine_similarity(l.v, r.v))) | ASC  | false
           acos(least(1, C))                                          | ASC  | false
           C - D + l.w * r.w                                          | DESC | false
           """)
@@ -60,6 +62,25 @@ public class JoinFormsTest {
                 .formatted(value, order, value.contains("least") ? "C" : "0"));
     assertThat(Plans.metric(ours, JOIN, "exactPairs") < LEFT_ROWS * RIGHT_ROWS / 2)
         .isEqualTo(skipsPairs);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          0.8 * C + 0.2 * r.w                       | >= | 0.85
+          D * greatest(l.w, 0.1) - array_cosine_similarity(r.v, array(1, 1, 1)) | <= | -0.9
+          acos(least(1, C))                         | <= | 0.2
+          """)
+  void approxWithinTakesItsDirectionFromTheScore(String value, String comparison, String bound) {
+    // Tables this small are searched in full, whatever the recall.
+    Dataset<Row> ours =
+        check(
+            "SELECT l.id, r.id FROM l JOIN r ON approx_within(%s, %s, 0.9)".formatted(value, bound),
+            "SELECT l.id, r.id FROM l JOIN r ON nanvl(%s, NULL) %s %s AND nanvl(%s, NULL) IS NOT NULL"
+                .formatted(value, comparison, bound, value.contains("least") ? "C" : "0"));
+    assertThat(logical(ours).search.recall()).isEqualTo(0.9);
   }
 
   @ParameterizedTest
@@ -194,10 +215,13 @@ public class JoinFormsTest {
           C + D   | its scores disagree
           sin(D)  | whether SIN rises or falls
           """)
-  void nearestByRefusesAnUnclearDirection(String value, String advice) {
-    assertThatThrownBy(
-            () -> query("SELECT 1 FROM l JOIN r ON nearest_by(%s, 1)".formatted(value)).collect())
-        .hasMessageContainingAll("nearest_by", advice);
+  void anUnclearDirectionIsRefused(String value, String advice) {
+    for (String function : List.of("nearest_by", "approx_within")) {
+      assertThatThrownBy(
+              () ->
+                  query("SELECT 1 FROM l JOIN r ON %s(%s, 1)".formatted(function, value)).collect())
+          .hasMessageContainingAll(function, advice);
+    }
   }
 
   @ParameterizedTest

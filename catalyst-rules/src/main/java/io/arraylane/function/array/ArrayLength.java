@@ -5,6 +5,7 @@ import io.arraylane.function.BatchForm;
 import io.arraylane.function.Call;
 import io.arraylane.function.FunctionDefinition;
 import io.arraylane.function.RowKernel;
+import io.arraylane.function.Verdict;
 import io.arraylane.function.list.ListSize;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.vector.ValueType;
@@ -45,7 +46,7 @@ public record ArrayLength() implements ArraylaneFunction {
   }
 
   @Override
-  public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
-    return BatchForm.kernel(ListSize::new, List.of(call.child(0)));
+  public Verdict<BatchForm> batchForm(Call call, ValueType type, Kernels kernels) {
+    return Verdict.taken(BatchForm.kernel(ListSize::new, List.of(call.child(0))));
   }
 }

@@ -4,6 +4,7 @@ import io.arraylane.function.ArraylaneFunction;
 import io.arraylane.function.BatchForm;
 import io.arraylane.function.Call;
 import io.arraylane.function.RowKernel;
+import io.arraylane.function.Verdict;
 import io.arraylane.function.argument.Arguments;
 import io.arraylane.function.argument.SizeErrors;
 import io.arraylane.function.cast.SizeCheck;
@@ -80,10 +81,10 @@ record DimensionLength(DataType array) implements ArraylaneFunction {
   }
 
   @Override
-  public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
+  public Verdict<BatchForm> batchForm(Call call, ValueType type, Kernels kernels) {
     return isOfOutermost(call)
         ? OUTERMOST.batchForm(call, type, kernels)
-        : BatchForm.Missing.of(call);
+        : BatchForm.notVectorised(call);
   }
 
   private static boolean isOfOutermost(Call call) {

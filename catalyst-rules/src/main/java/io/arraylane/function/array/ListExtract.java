@@ -6,6 +6,7 @@ import io.arraylane.function.Call;
 import io.arraylane.function.FunctionDefinition;
 import io.arraylane.function.RowKernel;
 import io.arraylane.function.SizeRule;
+import io.arraylane.function.Verdict;
 import io.arraylane.function.list.Subscript;
 import io.arraylane.interop.Casts;
 import io.arraylane.kernel.Kernels;
@@ -69,13 +70,15 @@ public record ListExtract() implements ArraylaneFunction {
   }
 
   @Override
-  public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
+  public Verdict<BatchForm> batchForm(Call call, ValueType type, Kernels kernels) {
     // An index beyond INT is out of range of every list, and this cast makes it NULL.
     Expression index =
         call.child(1).dataType().equals(DataTypes.IntegerType)
             ? call.child(1)
             : Casts.inMode(call.child(1), DataTypes.IntegerType, EvalMode.TRY());
-    return BatchForm.kernel(
-        () -> Subscript.fromOne(type, Validity.NULL, Validity.NULL), List.of(call.child(0), index));
+    return Verdict.taken(
+        BatchForm.kernel(
+            () -> Subscript.fromOne(type, Validity.NULL, Validity.NULL),
+            List.of(call.child(0), index)));
   }
 }

@@ -8,6 +8,7 @@ import io.arraylane.function.BatchForm;
 import io.arraylane.function.Call;
 import io.arraylane.function.KernelFunction;
 import io.arraylane.function.SizeRule;
+import io.arraylane.function.Verdict;
 import io.arraylane.function.argument.Numbers;
 import io.arraylane.function.argument.SizeErrors;
 import io.arraylane.interop.Trees;
@@ -144,10 +145,10 @@ public record ListOperator(Operator operator, Primitive precision, int size, boo
   }
 
   @Override
-  public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
+  public Verdict<BatchForm> batchForm(Call call, ValueType type, Kernels kernels) {
     List<Expression> operands = new ArrayList<>();
     Term chain = chain(call, operands);
-    return BatchForm.kernel(() -> kernel(chain, operands, kernels), operands);
+    return Verdict.taken(BatchForm.kernel(() -> kernel(chain, operands, kernels), operands));
   }
 
   /** Adds what the chain starts from to {@code operands}. */

@@ -8,6 +8,7 @@ import io.arraylane.function.Call;
 import io.arraylane.function.Lambdas;
 import io.arraylane.function.RowKernel;
 import io.arraylane.function.SizeRule;
+import io.arraylane.function.Verdict;
 import io.arraylane.function.argument.SizeErrors;
 import io.arraylane.function.list.RequireSize;
 import io.arraylane.interop.Casts;
@@ -107,9 +108,9 @@ public record SizeCheck(DataType target, boolean nullOnMismatch, String subject)
   }
 
   @Override
-  public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
+  public Verdict<BatchForm> batchForm(Call call, ValueType type, Kernels kernels) {
     if (!(call.dataType() instanceof ArrayType sized)) {
-      return BatchForm.Missing.of(call);
+      return BatchForm.notVectorised(call);
     }
     Expression list = call.child(0);
     if (Sizes.any(sized.elementType())) {
@@ -119,8 +120,9 @@ public record SizeCheck(DataType target, boolean nullOnMismatch, String subject)
               element -> ofCast(element, sized.elementType(), nullOnMismatch));
       list = new ArrayTransform(list, checkEach);
     }
-    return requireSize(
-        list, FixedArrayType.sizeOf(sized), nullOnMismatch ? Validity.NULL : Validity.FAILED);
+    return Verdict.taken(
+        requireSize(
+            list, FixedArrayType.sizeOf(sized), nullOnMismatch ? Validity.NULL : Validity.FAILED));
   }
 
   /**

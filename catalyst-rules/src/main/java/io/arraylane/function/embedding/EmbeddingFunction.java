@@ -9,6 +9,7 @@ import io.arraylane.function.FunctionDefinition;
 import io.arraylane.function.RowKernel;
 import io.arraylane.function.Scoring;
 import io.arraylane.function.SizeRule;
+import io.arraylane.function.Verdict;
 import io.arraylane.function.argument.Arguments;
 import io.arraylane.function.argument.Numbers;
 import io.arraylane.function.argument.SizeErrors;
@@ -153,10 +154,11 @@ public record EmbeddingFunction(EmbeddingOperation operation, Primitive precisio
   }
 
   @Override
-  public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
-    return BatchForm.kernel(
-        () -> new EmbeddingBatchFunction(operation, precision, requiredSize, kernels),
-        call.childList().stream().map(EmbeddingFunction::withoutDecimals).toList());
+  public Verdict<BatchForm> batchForm(Call call, ValueType type, Kernels kernels) {
+    return Verdict.taken(
+        BatchForm.kernel(
+            () -> new EmbeddingBatchFunction(operation, precision, requiredSize, kernels),
+            call.childList().stream().map(EmbeddingFunction::withoutDecimals).toList()));
   }
 
   /** Batches hold no decimals, but a query that is typed as {@code array(0.1, 0.2)} does. */

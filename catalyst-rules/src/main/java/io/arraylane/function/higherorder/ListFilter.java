@@ -8,6 +8,7 @@ import io.arraylane.function.LambdaCall;
 import io.arraylane.function.RowKernel;
 import io.arraylane.function.RowLambda;
 import io.arraylane.function.SizeRule;
+import io.arraylane.function.Verdict;
 import io.arraylane.interop.HigherOrderNode.Parameter;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.type.Sizes;
@@ -76,7 +77,7 @@ public record ListFilter() implements FunctionWithLambda {
   }
 
   @Override
-  public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
-    return LambdaForms.filter(call.child(0), call.child(1), type);
+  public Verdict<BatchForm> batchForm(Call call, ValueType type, Kernels kernels) {
+    return Verdict.taken(LambdaForms.filter(call.child(0), call.child(1), type));
   }
 }

@@ -9,6 +9,7 @@ import io.arraylane.function.Lambdas;
 import io.arraylane.function.RowKernel;
 import io.arraylane.function.RowLambda;
 import io.arraylane.function.SizeRule;
+import io.arraylane.function.Verdict;
 import io.arraylane.interop.Casts;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.HigherOrderNode.Parameter;
@@ -144,8 +145,9 @@ public record ListReduce(boolean isWidened) implements FunctionWithLambda {
   }
 
   @Override
-  public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
-    return LambdaForms.fold(
-        call.child(0), initial(call), (LambdaFunction) lambda(call), Optional.empty(), type);
+  public Verdict<BatchForm> batchForm(Call call, ValueType type, Kernels kernels) {
+    return Verdict.taken(
+        LambdaForms.fold(
+            call.child(0), initial(call), (LambdaFunction) lambda(call), Optional.empty(), type));
   }
 }

@@ -10,6 +10,7 @@ import io.arraylane.function.FunctionWithLambda;
 import io.arraylane.function.RowKernel;
 import io.arraylane.function.RowLambda;
 import io.arraylane.function.SizeRule;
+import io.arraylane.function.Verdict;
 import io.arraylane.function.argument.SizeErrors;
 import io.arraylane.function.cast.SizeCheck;
 import io.arraylane.interop.HigherOrderNode.Parameter;
@@ -87,8 +88,8 @@ public record ListTransform(int size) implements FunctionWithLambda {
   }
 
   @Override
-  public BatchForm batchForm(Call call, ValueType type, Kernels kernels) {
+  public Verdict<BatchForm> batchForm(Call call, ValueType type, Kernels kernels) {
     BatchForm list = SizeCheck.requireSize(call.child(0), size, Validity.FAILED);
-    return LambdaForms.transform(List.of(list), call.child(1));
+    return Verdict.taken(LambdaForms.transform(List.of(list), call.child(1)));
   }
 }

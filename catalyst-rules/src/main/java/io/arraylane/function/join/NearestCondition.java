@@ -56,7 +56,7 @@ public final class NearestCondition extends ExpressionNode {
       throw Errors.atAnalysis(NAME, "k must be a constant integer from 1 to " + Ranking.MAX_K);
     }
     Expression score = arguments.get(0);
-    if (!Trees.any(score, NearestCondition::isScore)) {
+    if (!Trees.any(ScoreExpressions.expanded(score), PairScore::isScore)) {
       throw Errors.atAnalysis(
           NAME, "the score must call a distance or similarity function, but is " + score.sql());
     }
@@ -64,10 +64,6 @@ public final class NearestCondition extends ExpressionNode {
     return arguments.size() == 2
         ? nearest
         : new And(nearest, Recall.of(NAME, score, arguments.get(2)));
-  }
-
-  private static boolean isScore(Expression node) {
-    return PairScore.isScore(PairScore.unwrapped(node));
   }
 
   public int k() {

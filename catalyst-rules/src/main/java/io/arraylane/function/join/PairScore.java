@@ -26,7 +26,6 @@ import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.expressions.RuntimeReplaceable;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -54,6 +53,10 @@ public record PairScore(Expression call, Metric metric, boolean swapped) impleme
     public Expression call() {
       return score.over(left, right);
     }
+
+    private Across swapped() {
+      return new Across(new PairScore(score.call, score.metric, !score.swapped), right, left);
+    }
   }
 
   /** Nothing unless the node is such a function. */
@@ -75,26 +78,26 @@ public record PairScore(Expression call, Metric metric, boolean swapped) impleme
 
   /** Nothing unless the node scores a vector of one side against a vector of the other. */
   public static Optional<Across> across(Expression call, LogicalPlan left, LogicalPlan right) {
-    Optional<Metric> metric = metricOf(call);
-    if (metric.isEmpty() || !call.deterministic()) {
-      return Optional.empty();
-    }
-    Expression first = call.children().apply(0);
-    Expression second = call.children().apply(1);
-    boolean swapped = isOf(first, right);
-    if (!isOf(swapped ? second : first, left) || !isOf(swapped ? first : second, right)) {
-      return Optional.empty();
-    }
-    Expression template =
-        withVectors(
-            call,
-            new BoundReference(0, first.dataType(), true),
-            new BoundReference(1, second.dataType(), true));
-    return Optional.of(
-        new Across(
-            new PairScore(template, metric.get(), swapped),
-            swapped ? second : first,
-            swapped ? first : second));
+    return of(call)
+        .filter(vectors -> call.deterministic())
+        .map(vectors -> isOf(vectors.left, right) ? vectors.swapped() : vectors)
+        .filter(vectors -> isOf(vectors.left, left) && isOf(vectors.right, right));
+  }
+
+  /** Nothing unless the node is a score. Its first vector counts as the left one. */
+  static Optional<Across> of(Expression call) {
+    return metricOf(call)
+        .map(
+            metric -> {
+              Expression first = call.children().apply(0);
+              Expression second = call.children().apply(1);
+              Expression template =
+                  withVectors(
+                      call,
+                      new BoundReference(0, first.dataType(), true),
+                      new BoundReference(1, second.dataType(), true));
+              return new Across(new PairScore(template, metric, false), first, second);
+            });
   }
 
   public Expression over(Expression left, Expression right) {
@@ -125,13 +128,6 @@ public record PairScore(Expression call, Metric metric, boolean swapped) impleme
 
   public static String nameOf(Expression function) {
     return function instanceof StaticInvoke invoke ? invoke.functionName() : function.prettyName();
-  }
-
-  /** Until the optimizer runs, one of Spark's scores stands behind another node. */
-  static Expression unwrapped(Expression node) {
-    return node instanceof RuntimeReplaceable sparks && node.childrenResolved()
-        ? sparks.replacement()
-        : node;
   }
 
   private static boolean isOf(Expression vector, LogicalPlan side) {

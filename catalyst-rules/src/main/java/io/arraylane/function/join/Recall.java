@@ -2,7 +2,7 @@ package io.arraylane.function.join;
 
 import io.arraylane.config.Settings;
 import io.arraylane.function.FunctionDefinition;
-import io.arraylane.function.metric.Metric;
+import io.arraylane.function.Verdict;
 import io.arraylane.interop.Casts;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.ExpressionNode;
@@ -14,10 +14,8 @@ import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
-import org.apache.spark.sql.catalyst.expressions.IsNaN;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.OuterReference;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
@@ -26,9 +24,9 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NumericType;
 
 /**
- * A condition that always holds, and lets the join that has it miss some pairs. Where our join does
- * not take it, the answer is exact, which meets any recall. Its children are the score's columns,
- * never read, which keep Spark from moving it out of the join.
+ * A condition that is always true, and allows the join that has it to miss some pairs. If Spark
+ * runs that join, the answer is exact, which meets any recall. Its children are the score's
+ * columns. They are never read, but keep Spark from moving the condition out of the join.
  */
 public final class Recall extends ExpressionNode {
   private static final long serialVersionUID = 1L;
@@ -39,7 +37,8 @@ public final class Recall extends ExpressionNode {
           2,
           3,
           "_FUNC_(score, bound[, recall]) - Whether a distance is at most the bound, or a similarity"
-              + " at least. As the condition of a join, it finds at least that share of the pairs.",
+              + " at least. The score may be a number that rises or falls with one."
+              + " As the condition of a join, it finds at least that share of the pairs.",
           "SELECT b FROM VALUES (array(1)) l(a) JOIN VALUES (array(2)), (array(9)) r(b) ON _FUNC_(array_distance(a, b), 1.5)",
           "[2]",
           Recall::approxWithin);
@@ -77,22 +76,20 @@ public final class Recall extends ExpressionNode {
   private static Expression approxWithin(List<Expression> arguments) {
     String name = APPROX_WITHIN.name();
     Expression score = arguments.get(0);
-    Expression call = PairScore.unwrapped(score);
-    Metric metric =
-        PairScore.metricOf(call)
-            .orElseThrow(
-                () ->
-                    Errors.atAnalysis(
-                        name,
-                        "the score must be a call of a distance or similarity function, but is "
-                            + score.sql()));
+    List<Verdict<ScoredValue>> readings = ScoredValue.readings(ScoreExpressions.expanded(score));
+    if (readings.isEmpty()) {
+      throw Errors.atAnalysis(
+          name, "the score must call a distance or similarity function, but is " + score.sql());
+    }
+    ScoredValue value =
+        ScoredValue.directed(readings).orElseThrow(reason -> Errors.atAnalysis(name, reason));
     Expression bound = arguments.get(1);
     Expression within =
-        metric.isSimilarity()
+        value.isSimilarity()
             ? new GreaterThanOrEqual(score, bound)
             : new LessThanOrEqual(score, bound);
     return new And(
-        PairScore.isSparks(call) ? new And(within, new Not(new IsNaN(score))) : within,
+        value.isNumber().stream().reduce(within, And::new),
         arguments.size() == 3
             ? of(name, score, arguments.get(2))
             : new Recall(score, Settings.recall()));

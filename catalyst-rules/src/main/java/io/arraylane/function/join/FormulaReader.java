@@ -1,8 +1,7 @@
-package io.arraylane.optimizer;
+package io.arraylane.function.join;
 
-import io.arraylane.function.join.PairScore;
+import io.arraylane.function.Verdict;
 import io.arraylane.interop.Trees;
-import io.arraylane.plan.NearestJoin;
 import io.arraylane.search.Formula;
 import io.arraylane.search.Formula.Kind;
 import io.arraylane.search.Formula.Source;
@@ -17,6 +16,7 @@ import org.apache.spark.sql.catalyst.expressions.Acos;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.Asin;
 import org.apache.spark.sql.catalyst.expressions.Atan;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.BRound;
 import org.apache.spark.sql.catalyst.expressions.BinaryOperator;
 import org.apache.spark.sql.catalyst.expressions.Cast;
@@ -45,7 +45,6 @@ import org.apache.spark.sql.catalyst.expressions.Tanh;
 import org.apache.spark.sql.catalyst.expressions.ToDegrees;
 import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
 import org.apache.spark.sql.catalyst.expressions.UnaryPositive;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.DoubleType;
@@ -53,26 +52,40 @@ import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.IntegerType;
 import org.apache.spark.sql.types.LongType;
 
-/** Reads one expression as the steps that lead from one score to its value. */
+/**
+ * Reads an expression as the steps that lead from one score to its value. Of a step that is no sum
+ * or product, it notes only whether it rises or falls.
+ */
 final class FormulaReader {
-  /** Rising functions that the search cannot undo. */
+
   private static final Set<Class<?>> RISING =
-      Set.of(Asin.class, Atan.class, Tanh.class, Sinh.class, Cbrt.class);
+      Set.of(
+          Exp.class,
+          Log.class,
+          Log2.class,
+          Log10.class,
+          Log1p.class,
+          Sqrt.class,
+          Asin.class,
+          Atan.class,
+          Tanh.class,
+          Sinh.class,
+          Cbrt.class);
 
   /** A DOUBLE tells apart any two decimals of this many digits. */
   private static final int EXACT_DIGITS = 15;
 
   private final PairScore.Across vectors;
   private final Expression score;
-  private final LogicalPlan left;
-  private final LogicalPlan right;
+  private final AttributeSet left;
+  private final AttributeSet right;
   private final List<Step> steps = new ArrayList<>();
   private final List<Expression> leftTerms = new ArrayList<>();
   private final List<Expression> rightTerms = new ArrayList<>();
   private final List<Expression> assumedWeights = new ArrayList<>();
   private boolean hidesNull;
 
-  FormulaReader(PairScore.Across vectors, LogicalPlan left, LogicalPlan right) {
+  FormulaReader(PairScore.Across vectors, AttributeSet left, AttributeSet right) {
     this.vectors = vectors;
     this.score = vectors.call();
     this.left = left;
@@ -88,7 +101,7 @@ final class FormulaReader {
     }
     return Verdict.taken(
         new ScoredValue(
-            Expressions.isFloating(value) ? value : Expressions.asDouble(value),
+            ScoreExpressions.isFloating(value) ? value : ScoreExpressions.asDouble(value),
             vectors,
             new Formula(steps),
             leftTerms,
@@ -104,9 +117,11 @@ final class FormulaReader {
     return PairScore.nameOf(node);
   }
 
-  /** Adds the steps up to the node, or else gives the first call that is no step. */
+  /**
+   * Adds the steps from the score to the node, or else gives the call whose direction is unclear.
+   */
   private Optional<Expression> follow(Expression node) {
-    if (NearestJoin.isSameCall(node, score)) {
+    if (ScoreExpressions.isSame(node, score)) {
       return Optional.empty();
     }
     List<Expression> inputs = Trees.children(node).stream().filter(this::usesScore).toList();
@@ -118,21 +133,24 @@ final class FormulaReader {
     return follow(input)
         .or(
             () ->
-                (isSquare ? Expressions.isFloating(node) && power(input, 2) : step(node, input))
+                (isSquare
+                        ? ScoreExpressions.isFloating(node) && power(input, 2)
+                        : step(node, input))
                     ? Optional.empty()
                     : Optional.of(node));
   }
 
   private boolean usesScore(Expression node) {
-    return Trees.any(node, each -> NearestJoin.isSameCall(each, score));
+    return Trees.any(node, each -> ScoreExpressions.isSame(each, score));
   }
 
+  /** This and the methods below add the steps of one call, or return false if they cannot. */
   private boolean step(Expression node, Expression input) {
     if (node instanceof Cast) {
       return cast(node.dataType(), input);
     } else if (node instanceof Floor || node instanceof Ceil) {
-      return Expressions.isFloating(input) && rounding(input, 1, Long.MAX_VALUE);
-    } else if (!Expressions.isFloating(node)) {
+      return ScoreExpressions.isFloating(input) && opaque(1);
+    } else if (!ScoreExpressions.isFloating(node)) {
       return false;
     }
     List<Expression> arguments = Trees.children(node);
@@ -150,22 +168,12 @@ final class FormulaReader {
   private boolean unary(Expression node, Expression input) {
     if (node instanceof UnaryMinus) {
       return add(Kind.MULTIPLY, -1);
-    } else if (node instanceof Exp) {
-      return add(Kind.EXP, 0);
-    } else if (node instanceof Log) {
-      return add(Kind.LOG, 0);
-    } else if (node instanceof Log2 || node instanceof Log10) {
-      return add(Kind.LOG, 0) && add(Kind.MULTIPLY, 1 / Math.log(node instanceof Log2 ? 2 : 10));
-    } else if (node instanceof Log1p) {
-      return add(Kind.ADD, 1) && add(Kind.LOG, 0);
-    } else if (node instanceof Sqrt) {
-      return power(input, 0.5) || add(Kind.OPAQUE, 1);
     } else if (node instanceof ToDegrees) {
       return add(Kind.MULTIPLY, Math.toDegrees(1));
     } else if (node instanceof Acos) {
-      return add(Kind.OPAQUE, -1);
+      return opaque(-1);
     } else if (RISING.contains(node.getClass())) {
-      return add(Kind.OPAQUE, 1);
+      return opaque(1);
     }
     return node instanceof UnaryPositive
         || (node instanceof Abs && ValueRange.of(input).low() >= 0);
@@ -182,71 +190,59 @@ final class FormulaReader {
     } else if (node instanceof Divide) {
       return inputIsFirst ? times(operand, true) : power(input, -1) && times(operand, false);
     }
-    double constant = Expressions.constant(operand).orElse(Double.NaN);
+    double constant = ScoreExpressions.constant(operand).orElse(Double.NaN);
     if (!Double.isFinite(constant)) {
       return false;
     } else if (node instanceof Pow && inputIsFirst) {
-      // A negative power of -0.0 may be the least of all values.
-      return (constant < 0 && ValueRange.of(input).low() == 0)
-          ? add(Kind.OPAQUE, -1)
-          : power(input, constant);
+      return power(input, constant);
     } else if (node instanceof Pow) {
-      return constant > 0
-          && constant != 1
-          && add(Kind.MULTIPLY, Math.log(constant))
-          && add(Kind.EXP, 0);
+      return constant > 0 && constant != 1 && opaque(constant - 1);
     }
-    return (node instanceof Round || node instanceof BRound)
-        && add(Kind.ROUND, Math.pow(10, -constant) / 2);
+    return (node instanceof Round || node instanceof BRound) && opaque(1);
   }
 
   private boolean cast(DataType type, Expression input) {
     if (type instanceof DoubleType || type instanceof FloatType) {
-      return (type instanceof DoubleType && Expressions.isFloating(input)) || add(Kind.ROUND, 0);
-    } else if (type instanceof DecimalType decimal && decimal.precision() <= EXACT_DIGITS) {
-      return rounding(
-          input,
-          Math.pow(10, -decimal.scale()),
-          Math.pow(10, decimal.precision() - decimal.scale()));
+      // A product allows for a rounding to FLOAT.
+      return (type instanceof DoubleType && ScoreExpressions.isFloating(input))
+          || add(Kind.MULTIPLY, 1);
     }
-    return (type instanceof IntegerType || type instanceof LongType)
-        && Expressions.isFloating(input)
-        && rounding(input, 1, Integer.MAX_VALUE);
+    boolean isWhole = type instanceof IntegerType || type instanceof LongType;
+    return ((type instanceof DecimalType decimal && decimal.precision() <= EXACT_DIGITS)
+            || (isWhole && ScoreExpressions.isFloating(input)))
+        && opaque(1);
   }
 
-  /** Beyond its type's range, a rounding strays from its input, or is NULL. */
-  private boolean rounding(Expression input, double error, double range) {
-    return ValueRange.of(input).isWithin(range - error)
-        ? add(Kind.ROUND, error)
-        : add(Kind.OPAQUE, 1);
-  }
-
+  /**
+   * Under greatest or least. Limits that the input never passes, as in least(cosine, 1), add no
+   * step.
+   */
   private boolean clamp(Expression node, Expression input) {
     hidesNull = true;
     ValueRange range = ValueRange.of(input);
     boolean changesNothing =
         Trees.children(node).stream()
             .filter(each -> !usesScore(each))
-            .mapToDouble(each -> Expressions.constant(each).orElse(Double.NaN))
+            .mapToDouble(each -> ScoreExpressions.constant(each).orElse(Double.NaN))
             .allMatch(
                 limit -> node instanceof Least ? limit >= range.high() : limit <= range.low());
     boolean hasTerms = steps.stream().anyMatch(step -> step.source() != Source.CONSTANT);
-    return (changesNothing && !hasTerms) || add(Kind.OPAQUE, 1);
+    return (changesNothing && !hasTerms) || opaque(1);
   }
 
   private boolean power(Expression input, double exponent) {
-    return exponent != 0 && ValueRange.of(input).low() >= 0 && add(Kind.POWER, exponent);
+    return exponent != 0 && ValueRange.of(input).low() >= 0 && opaque(exponent);
   }
 
   private boolean plus(Expression operand) {
-    OptionalDouble constant = Expressions.constant(operand);
+    OptionalDouble constant = ScoreExpressions.constant(operand);
     return constant.isPresent()
         ? add(Kind.ADD, constant.getAsDouble())
-        : addTerm(Kind.ADD, Expressions.asDouble(operand)) || add(Kind.OPAQUE, 1);
+        : addTerm(Kind.ADD, ScoreExpressions.asDouble(operand)) || opaque(1);
   }
 
   private boolean times(Expression operand, boolean divides) {
-    OptionalDouble constant = Expressions.constant(operand);
+    OptionalDouble constant = ScoreExpressions.constant(operand);
     if (constant.isPresent()) {
       double factor = divides ? 1 / constant.getAsDouble() : constant.getAsDouble();
       return add(factor != 0 && Double.isFinite(factor) ? Kind.MULTIPLY : Kind.OPAQUE, factor);
@@ -259,25 +255,29 @@ final class FormulaReader {
     } else if (isAssumed) {
       assumedWeights.add(operand);
     }
-    Expression weight = Expressions.asDouble(isNegative ? new UnaryMinus(operand) : operand);
-    Expression zero = Expressions.literal(0);
+    Expression weight = ScoreExpressions.asDouble(isNegative ? new UnaryMinus(operand) : operand);
+    Expression zero = ScoreExpressions.literal(0);
     Expression term =
         new If(
             divides ? new GreaterThan(weight, zero) : new GreaterThanOrEqual(weight, zero),
-            divides ? new Divide(Expressions.literal(1), weight) : weight,
-            Expressions.literal(Double.NaN));
-    return addTerm(Kind.MULTIPLY, term) || (!isAssumed && add(Kind.OPAQUE, 1));
+            divides ? new Divide(ScoreExpressions.literal(1), weight) : weight,
+            ScoreExpressions.literal(Double.NaN));
+    return addTerm(Kind.MULTIPLY, term) || (!isAssumed && opaque(1));
   }
 
-  /** False if the term is of both sides. */
+  /** False if the term has columns of both sides. */
   private boolean addTerm(Kind kind, Expression term) {
-    boolean isLeft = term.references().subsetOf(left.outputSet());
-    if (!isLeft && !Expressions.isOf(term, right)) {
+    boolean isLeft = term.references().subsetOf(left);
+    if (!isLeft && !term.references().subsetOf(right)) {
       return false;
     }
     List<Expression> terms = isLeft ? leftTerms : rightTerms;
     steps.add(Step.withTerm(kind, isLeft ? Source.LEFT : Source.RIGHT, terms.size()));
     return terms.add(term);
+  }
+
+  private boolean opaque(double direction) {
+    return add(Kind.OPAQUE, direction);
   }
 
   private boolean add(Kind kind, double constant) {

@@ -1,12 +1,15 @@
-package io.arraylane.optimizer;
+package io.arraylane.function;
 
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** What a rule made, or else why it could not, in words that a user can act on. */
-sealed interface Verdict<T> {
+/**
+ * What a fast path made of a query, or else why it declined. EXPLAIN shows the reason, so it is in
+ * words that a user can act on.
+ */
+public sealed interface Verdict<T> {
   record Taken<T>(T value) implements Verdict<T> {}
 
   record Declined<T>(String reason) implements Verdict<T> {}
@@ -37,6 +40,18 @@ sealed interface Verdict<T> {
     return this instanceof Taken<T> taken
         ? taken.value()
         : ofReason.apply(((Declined<T>) this).reason());
+  }
+
+  default <E extends Exception> T orElseThrow(Function<String, E> error) throws E {
+    if (this instanceof Declined<T> declined) {
+      throw error.apply(declined.reason());
+    }
+    return ((Taken<T>) this).value();
+  }
+
+  /** Why it was declined, if it was. */
+  default Optional<String> obstacle() {
+    return this instanceof Declined<T> declined ? Optional.of(declined.reason()) : Optional.empty();
   }
 
   default Optional<T> optional() {

@@ -1,6 +1,5 @@
-package io.arraylane.optimizer;
+package io.arraylane.function.join;
 
-import io.arraylane.function.join.PairScore;
 import io.arraylane.function.metric.Metric;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
@@ -10,6 +9,7 @@ import java.util.OptionalDouble;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Abs;
 import org.apache.spark.sql.catalyst.expressions.Add;
 import org.apache.spark.sql.catalyst.expressions.BRound;
@@ -35,8 +35,12 @@ import org.apache.spark.sql.catalyst.expressions.Subtract;
 import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
 import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.NumericType;
+import scala.Tuple2;
 
-/** Where the values of a numeric expression lie, NULL and NaN aside. */
+/**
+ * An interval that holds every value of a numeric expression, NULL and NaN aside. It tells whether
+ * a weight, or the base of a power, can be negative.
+ */
 record ValueRange(double low, double high) {
   private static final double INFINITY = Double.POSITIVE_INFINITY;
   private static final ValueRange ANY = new ValueRange(-INFINITY, INFINITY);
@@ -48,17 +52,13 @@ record ValueRange(double low, double high) {
   }
 
   static ValueRange of(Expression node) {
-    OptionalDouble constant = Expressions.constant(node);
+    OptionalDouble constant = ScoreExpressions.constant(node);
     if (constant.isPresent()) {
       return new ValueRange(constant.getAsDouble(), constant.getAsDouble());
     }
     ValueRange range = node.dataType() instanceof NumericType ? ofCall(node) : ANY;
     // Rounding keeps order, so the ends round as the values do.
     return node.dataType() instanceof FloatType ? range.rising(x -> (float) x) : range;
-  }
-
-  boolean isWithin(double size) {
-    return low > -size && high < size;
   }
 
   private static ValueRange ofCall(Expression node) {
@@ -72,7 +72,7 @@ record ValueRange(double low, double high) {
       // These skip NULL, so only a constant is sure to take part.
       ValueRange range = unionOf(arguments);
       for (Expression each : arguments) {
-        double limit = Expressions.constant(each).orElse(Double.NaN);
+        double limit = ScoreExpressions.constant(each).orElse(Double.NaN);
         if (!Double.isNaN(limit)) {
           range =
               range.rising(x -> node instanceof Least ? Math.min(x, limit) : Math.max(x, limit));
@@ -85,13 +85,14 @@ record ValueRange(double low, double high) {
       return unionOf(arguments.subList(1, 3));
     } else if (node instanceof CaseWhen choice) {
       return unionOf(
-          Expressions.concat(
-              Scala.list(choice.branches()).stream().map(branch -> branch._2()).toList(),
-              Scala.list(choice.elseValue().toList())));
+          Stream.concat(
+                  Scala.list(choice.branches()).stream().map(Tuple2::_2),
+                  Scala.optional(choice.elseValue()).stream())
+              .toList());
     }
     boolean widens =
         node instanceof Cast cast && Cast.canUpCast(cast.child().dataType(), cast.dataType());
-    return Expressions.isFloating(node) || widens || node instanceof BinaryArithmetic
+    return ScoreExpressions.isFloating(node) || widens || node instanceof BinaryArithmetic
         ? ofArithmetic(node, arguments)
         : ANY;
   }
