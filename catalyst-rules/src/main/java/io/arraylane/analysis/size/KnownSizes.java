@@ -40,9 +40,8 @@ import org.apache.spark.sql.types.DataType;
  * it apart and builds it again.
  */
 public final class KnownSizes extends SizeTracer {
-  // The operators of which every row reaches the output. A filter may drop a branch of other
-  // unions.
-  private final Set<LogicalPlan> whole = new HashSet<>();
+  // The unions of which every row reaches the output. A filter may drop a branch of any other.
+  private final Set<Union> whole = new HashSet<>();
   private final Comparator<Integer> order;
 
   private KnownSizes(Comparator<Integer> order) {
@@ -66,18 +65,17 @@ public final class KnownSizes extends SizeTracer {
   }
 
   private void addWhole(LogicalPlan node) {
-    if (node instanceof Project
-        || node instanceof SubqueryAlias
-        || node instanceof WithCTE
-        || node instanceof Union) {
-      whole.add(node);
+    if (node instanceof Union union) {
+      whole.add(union);
+    }
+    if (node instanceof Union || node instanceof Project || node instanceof SubqueryAlias || node instanceof WithCTE) {
       Scala.list(node.children()).forEach(this::addWhole);
     }
   }
 
   @Override
   DataType merge(LogicalPlan node, List<DataType> types, DataType own) {
-    return whole.contains(node) ? extreme(types, own) : super.merge(node, types, own);
+    return node instanceof Union union && whole.contains(union) ? extreme(types, own) : super.merge(node, types, own);
   }
 
   @Override

@@ -40,7 +40,6 @@ import org.apache.spark.sql.types.DataType;
  */
 public final class ResolveSizes {
   private final ColumnSources sources = new ColumnSources();
-
   private final UnaryOperator<LogicalPlan> onInput;
   private final UnaryOperator<LogicalPlan> onOutput;
 
@@ -80,11 +79,7 @@ public final class ResolveSizes {
                   ? visited
                   : ClaimedOutput.shown(visited);
             });
-    if (!node.childrenResolved()) {
-      return node;
-    }
-    node = mendOutput(mendExpressions(onInput.apply(node)));
-    return onOutput.apply(node);
+    return node.childrenResolved() ? onOutput.apply(mendOutput(mendExpressions(onInput.apply(node)))) : node;
   }
 
   private static LogicalPlan mendExpressions(LogicalPlan node) {
