@@ -1,7 +1,6 @@
 package io.arraylane.function;
 
 import io.arraylane.function.argument.Arguments;
-import io.arraylane.function.catalogue.FunctionCatalogue;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
 import java.util.List;
@@ -13,7 +12,7 @@ import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
 
 /**
- * One entry of the {@link FunctionCatalogue}: a name in SQL, its help, and how a call of it binds.
+ * One entry of the {@code FunctionCatalogue}: a name in SQL, its help, and how a call of it binds.
  *
  * @param usage the signature and what it returns, with {@code _FUNC_} for the name
  * @param example a query, with {@code _FUNC_} for the name
@@ -59,7 +58,7 @@ public record FunctionDefinition(
   public ExpressionInfo info() {
     String examples = "\n    Examples:\n      > %s;\n       %s\n  ".formatted(example, result);
     return new ExpressionInfo(
-        FunctionCatalogue.class.getName(),
+        FunctionDefinition.class.getName(),
         null,
         name,
         usage,

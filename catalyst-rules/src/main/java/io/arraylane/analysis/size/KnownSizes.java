@@ -68,14 +68,19 @@ public final class KnownSizes extends SizeTracer {
     if (node instanceof Union union) {
       whole.add(union);
     }
-    if (node instanceof Union || node instanceof Project || node instanceof SubqueryAlias || node instanceof WithCTE) {
+    if (node instanceof Union
+        || node instanceof Project
+        || node instanceof SubqueryAlias
+        || node instanceof WithCTE) {
       Scala.list(node.children()).forEach(this::addWhole);
     }
   }
 
   @Override
   DataType merge(LogicalPlan node, List<DataType> types, DataType own) {
-    return node instanceof Union union && whole.contains(union) ? extreme(types, own) : super.merge(node, types, own);
+    return node instanceof Union union && whole.contains(union)
+        ? extreme(types, own)
+        : super.merge(node, types, own);
   }
 
   @Override

@@ -79,7 +79,9 @@ public final class ResolveSizes {
                   ? visited
                   : ClaimedOutput.shown(visited);
             });
-    return node.childrenResolved() ? onOutput.apply(mendOutput(mendExpressions(onInput.apply(node)))) : node;
+    return node.childrenResolved()
+        ? onOutput.apply(mendOutput(mendExpressions(onInput.apply(node))))
+        : node;
   }
 
   private static LogicalPlan mendExpressions(LogicalPlan node) {
