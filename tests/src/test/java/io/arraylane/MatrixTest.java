@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arraylane.analysis.size.RegistrySweepTest;
 import io.arraylane.analysis.storage.TextFilesTest;
+import io.arraylane.join.NearestJoinTest;
 import io.arraylane.lambda.LambdaPropertyTest;
 import io.arraylane.optimizer.ExclusionsTest;
 import io.arraylane.optimizer.JoinFormsTest;

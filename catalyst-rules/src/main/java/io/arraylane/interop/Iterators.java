@@ -3,6 +3,7 @@ package io.arraylane.interop;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -52,6 +53,12 @@ public final class Iterators {
         return next.get();
       }
     };
+  }
+
+  /** Calls {@code next} for each item, only when that is asked for, until it gives null. */
+  public static <T> Iterator<T> untilNull(Supplier<T> next) {
+    return Scala.iterator(
+        scala.collection.Iterator.continually(next::get).takeWhile(Objects::nonNull));
   }
 
   /** The second is made only once the first is used up. */

@@ -20,6 +20,17 @@ public record Goal(Ranking ranking, Formula formula, double bound) implements Se
         && formula.steps().isEmpty();
   }
 
+  /**
+   * The worst score with which a pair can pass. Not finite if there is none, or it depends on the
+   * rows.
+   */
+  public double worstScore() {
+    double[] noTerms = {};
+    return formula.hasTerms()
+        ? Double.NaN
+        : formula.neededScore(bound, ranking.largestFirst(), noTerms, noTerms, noTerms);
+  }
+
   /** Whether larger scores are the better ones. */
   public boolean wantsLargeScores() {
     return ranking.largestFirst() == formula.rises();

@@ -72,7 +72,7 @@ public record Ranking(boolean largestFirst, Nulls nulls, int k, Ties ties) imple
   }
 
   /** The number that a pair must reach to do as well as {@code position}. */
-  double numberAt(long position) {
+  public double numberAt(long position) {
     if (Math.abs(position) == Long.MAX_VALUE) {
       return position < 0 ? -worstScore() : worstScore();
     }

@@ -1,7 +1,9 @@
 package io.arraylane.search;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.List;
 import java.util.function.Function;
 
 /**
@@ -137,12 +139,44 @@ public final class TopK<T> {
       }
 
       @Override
-      @SuppressWarnings("unchecked")
       public Match<T> next() {
-        Double score = scores[at] == NO_SCORE ? null : Double.longBitsToDouble(scores[at]);
-        return new Match<>(owners[at], (T) others[at], ids[at], score, positions[at++]);
+        return match(at++);
       }
     };
+  }
+
+  /** As {@link #take}, with each row's matches together. */
+  public Iterator<List<Match<T>>> takeByRow() {
+
+    dropBeaten();
+    long[] order = new long[size];
+    Arrays.setAll(order, at -> (long) owners[at] << Integer.SIZE | at);
+    Arrays.sort(order);
+    size = 0;
+    return new Iterator<>() {
+      private int next;
+
+      @Override
+      public boolean hasNext() {
+        return next < order.length;
+      }
+
+      @Override
+      public List<Match<T>> next() {
+        List<Match<T>> matches = new ArrayList<>();
+        int row = owners[(int) order[next]];
+        while (next < order.length && owners[(int) order[next]] == row) {
+          matches.add(match((int) order[next++]));
+        }
+        return matches;
+      }
+    };
+  }
+
+  @SuppressWarnings("unchecked")
+  private Match<T> match(int at) {
+    Double score = scores[at] == NO_SCORE ? null : Double.longBitsToDouble(scores[at]);
+    return new Match<>(owners[at], (T) others[at], ids[at], score, positions[at]);
   }
 
   /** As {@link #matches}, but the list forgets them. Later pairs must still beat them. */

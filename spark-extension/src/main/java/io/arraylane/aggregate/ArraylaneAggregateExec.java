@@ -8,7 +8,7 @@ import io.arraylane.interop.PlanNode;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;
-import io.arraylane.join.Capacity;
+import io.arraylane.shuffle.Cluster;
 import io.arraylane.type.Nesting;
 import java.util.Map;
 import java.util.Optional;
@@ -142,10 +142,10 @@ public final class ArraylaneAggregateExec extends PlanNode {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    Capacity capacity = Capacity.of(sparkContext());
+    Cluster cluster = Cluster.of(sparkContext());
     RDD<InternalRow> input =
         child.supportsColumnar()
-            ? inFewerTasks(Partitions.rowsOf(child.executeColumnar()), capacity.cores())
+            ? inFewerTasks(Partitions.rowsOf(child.executeColumnar()), cluster.cores())
             : child.execute();
     PartialTotals totals =
         new PartialTotals(
@@ -154,7 +154,7 @@ public final class ArraylaneAggregateExec extends PlanNode {
             attributes,
             results,
             child.output(),
-            2 * capacity.budget(),
+            2 * cluster.blockBytes(),
             longMetric("numOutputRows"),
             longMetric("flushes"));
     return Partitions.map(input, InternalRow.class, totals);

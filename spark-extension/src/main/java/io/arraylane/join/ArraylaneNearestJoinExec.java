@@ -7,11 +7,24 @@ import io.arraylane.interop.Partitions;
 import io.arraylane.interop.PlanNode;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
+import io.arraylane.join.cell.CellJoin;
+import io.arraylane.join.run.JoinChild;
+import io.arraylane.join.run.JoinContext;
+import io.arraylane.join.run.JoinMetrics;
+import io.arraylane.join.run.JoinSide;
+import io.arraylane.join.run.Pair;
+import io.arraylane.join.run.PairExpressions;
 import io.arraylane.plan.JoinInput;
+import io.arraylane.plan.NearestJoin;
 import io.arraylane.plan.Search;
+import io.arraylane.shuffle.Cluster;
+import io.arraylane.shuffle.Jobs;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -22,48 +35,84 @@ import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.HigherOrderFunction;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.execution.CollectMetricsExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import scala.collection.immutable.Seq;
 
-/** Scores blocks of left rows against blocks of right rows. {@link Distribution} decides which. */
+/** The physical operator of a nearest-neighbour join. {@link JoinRunner} does its work. */
 public final class ArraylaneNearestJoinExec extends PlanNode {
   private static final long serialVersionUID = 1L;
+
+  /**
+   * Where an output column comes from. Spark's canonical form gives the columns that a node makes
+   * the same ids as those of its inputs, so without this it would take two different joins for one.
+   */
+  public enum Source {
+    INPUT,
+    SCORE,
+    RANK
+  }
 
   private final Search search;
   private final JoinInput leftInput;
   private final JoinInput rightInput;
   private final Seq<Expression> conditions;
   private final Expression value;
-  private final Attribute score;
   private final Seq<Attribute> output;
+  private final List<Source> sources;
   private final SparkPlan left;
   private final SparkPlan right;
 
   private JoinMetrics joinMetrics;
 
-  /** The output is any of the two sides' columns and the score. */
+  /** There is a source for each column of the output. */
   public ArraylaneNearestJoinExec(
       Search search,
       JoinInput leftInput,
       JoinInput rightInput,
       Seq<Expression> conditions,
       Expression value,
-      Attribute score,
       Seq<Attribute> output,
+      List<Source> sources,
       SparkPlan left,
       SparkPlan right) {
-    super(search, leftInput, rightInput, conditions, value, score, output, left, right);
+    super(search, leftInput, rightInput, conditions, value, output, sources, left, right);
     this.search = search;
     this.leftInput = leftInput;
     this.rightInput = rightInput;
     this.conditions = conditions;
     this.value = value;
-    this.score = score;
     this.output = output;
+    this.sources = sources;
     this.left = left;
     this.right = right;
+  }
+
+  /** For a logical join, of whose columns only {@code output} are needed. */
+  public static ArraylaneNearestJoinExec of(
+      NearestJoin join, Seq<Attribute> output, SparkPlan left, SparkPlan right) {
+    List<Source> sources =
+        Scala.list(output).stream()
+            .map(
+                column ->
+                    join.inputSet().contains(column)
+                        ? Source.INPUT
+                        : column.exprId().equals(join.score.exprId()) ? Source.SCORE : Source.RANK)
+            .toList();
+    return new ArraylaneNearestJoinExec(
+        join.search,
+        join.leftInput,
+        join.rightInput,
+        join.conditions,
+        join.value,
+        output,
+        sources,
+        left,
+        right);
   }
 
   @Override
@@ -73,7 +122,7 @@ public final class ArraylaneNearestJoinExec extends PlanNode {
 
   @Override
   public AttributeSet producedAttributes() {
-    return score.references();
+    return outputSet().filter(column -> !inputSet().contains(column));
   }
 
   /** Whether a child may give it batches. Spark's interpreter misreads NULL elements in those. */
@@ -88,64 +137,62 @@ public final class ArraylaneNearestJoinExec extends PlanNode {
   }
 
   @Override
+  public scala.collection.Iterator<Object> stringArgs() {
+    List<Object> arguments =
+        new ArrayList<>(List.of(search, leftInput, rightInput, conditions, value, output));
+    Optional.ofNullable(joinMetrics)
+        .flatMap(JoinMetrics::outcome)
+        .or(
+            () ->
+                CellJoin.whyAlwaysExact(search, !rightInput.per().isEmpty())
+                    .filter(reason -> search.recall() < 1)
+                    .map("exact because "::concat))
+        .ifPresent(arguments::add);
+    return Scala.iterator(arguments.iterator());
+  }
+
+  @Override
   public scala.collection.immutable.Map<String, SQLMetric> metrics() {
-    return Scala.map(joinMetrics().byName());
+    return Scala.map(joinMetrics().byKey());
   }
 
   private synchronized JoinMetrics joinMetrics() {
     if (joinMetrics == null) {
-      joinMetrics = JoinMetrics.register(sparkContext());
+      joinMetrics = new JoinMetrics(sparkContext());
     }
     return joinMetrics;
   }
 
   @Override
   public RDD<InternalRow> doExecute() {
+    return Jobs.deferred(sparkContext(), InternalRow.class, this::run);
+  }
+
+  private RDD<InternalRow> run() {
     boolean isSelfJoin = isSelfJoin();
-    Set<Integer> leftColumns = carried(left);
-    Set<Integer> rightColumns = carried(right);
-    if (isSelfJoin) {
-      leftColumns.addAll(rightColumns);
-      rightColumns.addAll(leftColumns);
-    }
-    PairLayout layout =
-        PairLayout.of(
-            half(left, leftInput, leftColumns, search.outer()),
-            half(right, rightInput, rightColumns, false),
-            score,
-            Scala.list(conditions),
-            value,
-            Scala.list(output));
+    PairExpressions expressions = expressions(isSelfJoin);
     JoinMetrics metrics = joinMetrics();
-    Distribution distribution =
-        new Distribution(
-            new JoinSetup(
-                search,
-                layout,
-                metrics,
-                sparkContext(),
-                Settings.kernels(),
-                Capacity.of(sparkContext())),
-            conf().autoBroadcastJoinThreshold());
-    JoinChild lefts = child(left, layout.left());
+    JoinContext context =
+        new JoinContext(
+            search, expressions, metrics, Settings.kernels(), Cluster.of(sparkContext()));
+    JoinRunner runner = new JoinRunner(context, conf().autoBroadcastJoinThreshold());
+    JoinChild lefts = child(left, expressions.left());
     RDD<Pair> pairs =
-        isSelfJoin
-            ? distribution.selfJoin(lefts)
-            : distribution.join(lefts, child(right, layout.right()));
+        isSelfJoin ? runner.selfJoin(lefts) : runner.join(lefts, child(right, expressions.right()));
     metrics.post(sparkContext());
     return Partitions.map(
         pairs,
         InternalRow.class,
-        (partition, found) ->
-            Iterators.each(
-                found,
-                layout
-                    .toOutput()
-                    .andThen(
-                        row -> {
-                          metrics.rows().add(1);
-                          return row;
-                        })));
+        (partition, found) -> {
+          Function<Pair, InternalRow> toOutput = expressions.toOutput();
+          SQLMetric rows = metrics.get(JoinMetrics.Metric.ROWS);
+          return Iterators.each(
+              found,
+              pair -> {
+                rows.add(1);
+                return toOutput.apply(pair);
+              });
+        });
   }
 
   /** Whether one child can stand for both, so that a pair need be scored only once. */
@@ -158,8 +205,36 @@ public final class ArraylaneNearestJoinExec extends PlanNode {
         && !left.exists(node -> node instanceof CollectMetricsExec);
   }
 
-  /** The positions of the child's columns that the join needs of a pair. */
-  private Set<Integer> carried(SparkPlan child) {
+  private PairExpressions expressions(boolean isSelfJoin) {
+    Set<Integer> leftColumns = payloadColumns(left);
+    Set<Integer> rightColumns = payloadColumns(right);
+    if (isSelfJoin) {
+      leftColumns.addAll(rightColumns);
+      rightColumns.addAll(leftColumns);
+    }
+    List<Attribute> columns = new ArrayList<>();
+    leftColumns.forEach(column -> columns.add(left.output().apply(column)));
+    rightColumns.forEach(column -> columns.add(right.output().apply(column)));
+    columns.add(produced(Source.SCORE, search.score().call().dataType()));
+    columns.add(produced(Source.RANK, DataTypes.IntegerType));
+    return PairExpressions.of(
+        JoinSide.of(left, leftInput, List.copyOf(leftColumns), search.outer()),
+        JoinSide.of(right, rightInput, List.copyOf(rightColumns), false),
+        columns,
+        Scala.list(conditions),
+        value,
+        Scala.list(output));
+  }
+
+  /** The output's column of that source, or an unused one. */
+  private Attribute produced(Source source, DataType type) {
+    return sources.contains(source)
+        ? output.apply(sources.indexOf(source))
+        : DataTypeUtils.toAttribute(DataTypes.createStructField(source.name(), type, true));
+  }
+
+  /** The positions of the child's columns that the conditions, the ranking or the output need. */
+  private Set<Integer> payloadColumns(SparkPlan child) {
     AttributeSet needed =
         outputSet().$plus$plus(AttributeSet.apply(conditions)).$plus$plus(value.references());
     return IntStream.range(0, child.output().size())
@@ -168,14 +243,7 @@ public final class ArraylaneNearestJoinExec extends PlanNode {
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
-  private static PairLayout.Half half(
-      SparkPlan child, JoinInput input, Set<Integer> carried, boolean keepsKeyless) {
-    return new PairLayout.Half(
-        JoinSide.of(child, input, List.copyOf(carried), keepsKeyless),
-        carried.stream().map(column -> child.output().apply(column)).toList());
-  }
-
   private JoinChild child(SparkPlan plan, JoinSide side) {
-    return new JoinChild(plan, side, plan.supportsColumnar() && readsBatches());
+    return JoinChild.of(plan, side, plan.supportsColumnar() && readsBatches());
   }
 }

@@ -3,8 +3,14 @@ package io.arraylane.join;
 import io.arraylane.function.value.ElementReader;
 import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
+import io.arraylane.join.run.JoinChild;
+import io.arraylane.join.run.JoinSide;
+import io.arraylane.join.run.RowBlock;
+import io.arraylane.join.run.StoredSide;
 import io.arraylane.plan.JoinInput;
 import io.arraylane.search.EmbeddingBlock;
+import io.arraylane.shuffle.Cluster;
+import io.arraylane.shuffle.RowSorter;
 import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;
 import java.io.Serializable;
@@ -27,48 +33,43 @@ public final class StoredEmbeddings {
   }
 
   private final StoredSide stored;
-  private final Capacity capacity;
+  private final Cluster cluster;
 
-  StoredEmbeddings(StoredSide stored, Capacity capacity) {
+  private StoredEmbeddings(StoredSide stored, Cluster cluster) {
     this.stored = stored;
-    this.capacity = capacity;
+    this.cluster = cluster;
   }
 
   /** Runs the plan, once, and keeps those values of a column that the reader does not leave out. */
   public static StoredEmbeddings of(SparkPlan plan, Attribute column, Reader<?> wanted) {
     JoinSide side =
         JoinSide.of(plan, new JoinInput(column, List.of(), List.of()), List.of(), false);
-    JoinChild child = new JoinChild(plan, side, plan.supportsColumnar());
-    Capacity capacity = Capacity.of(child.rows.context());
+    JoinChild child = JoinChild.of(plan, side, plan.supportsColumnar());
+    Cluster cluster = Cluster.of(child.rows().context());
     RDD<InternalRow> kept =
         Partitions.map(
-            child.rows,
+            child.rows(),
             InternalRow.class,
             (partition, rows) ->
                 Iterators.filter(rows, reading(side, wanted).andThen(Objects::nonNull)::apply));
-    StoredSide stored = StoredSide.of(kept, side, capacity.bucketsFor(child)).stored();
-    int blocks = capacity.blocksFor((double) stored.bytes());
     return new StoredEmbeddings(
-        stored.buckets() < blocks ? stored.dealtAgain(blocks).stored() : stored, capacity);
+        StoredSide.write(new JoinChild(plan, side, kept), child.buckets(cluster)), cluster);
   }
 
-  static <T> Function<InternalRow, T> reading(JoinSide side, Reader<T> reader) {
+  private static <T> Function<InternalRow, T> reading(JoinSide side, Reader<T> reader) {
     ElementReader elements = new ElementReader(side.elementType());
     Function<InternalRow, ArrayData> embeddings = side.embeddings();
     Function<FlatVector, T> read = reader.open();
-    return row -> {
-      ArrayData embedding = embeddings.apply(row);
-      return embedding == null ? null : read.apply(elements.read(embedding));
-    };
+    return row ->
+        embeddings.apply(row) == null ? null : read.apply(elements.read(embeddings.apply(row)));
   }
 
   public long count() {
-    return stored.rows();
+    return stored.rows().rows();
   }
 
-  /** The mean, should sizes differ. */
   public int size() {
-    return stored.size();
+    return stored.size().size();
   }
 
   /** Brings about so many complete embeddings to the driver, in random order. */
@@ -77,8 +78,8 @@ public final class StoredEmbeddings {
         stored.side().elementType() instanceof FloatType ? Primitive.FLOAT : Primitive.DOUBLE;
     EmbeddingBlock block =
         new RowBlock(stored.side(), precision)
-            .fill(stored.sample(count, capacity).iterator())
-            .rows
+            .fill(stored.collect(stored.sample(count, cluster)).iterator())
+            .rows()
             .embeddings();
     return IntStream.range(0, block.count())
         .filter(block::isComplete)
@@ -90,9 +91,12 @@ public final class StoredEmbeddings {
   public RDD<float[]> points(double count, Reader<float[]> reader) {
     JoinSide side = stored.side();
     return Partitions.map(
-        stored.chosen(count, capacity),
+        stored.sample(count, cluster),
         float[].class,
         (partition, rows) ->
-            Iterators.filter(Iterators.each(rows, reading(side, reader)::apply), Objects::nonNull));
+            Iterators.filter(
+                Iterators.each(
+                    RowSorter.byId(rows, side.columns(), null), reading(side, reader)::apply),
+                Objects::nonNull));
   }
 }

@@ -56,15 +56,6 @@ final class NearestJoinStrategy extends SparkStrategy {
   }
 
   private SparkPlan operator(NearestJoin join, Seq<Attribute> output) {
-    return new ArraylaneNearestJoinExec(
-        join.search,
-        join.leftInput,
-        join.rightInput,
-        join.conditions,
-        join.value,
-        join.score,
-        output,
-        planLater(join.left),
-        planLater(join.right));
+    return ArraylaneNearestJoinExec.of(join, output, planLater(join.left), planLater(join.right));
   }
 }

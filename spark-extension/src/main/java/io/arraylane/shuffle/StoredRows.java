@@ -38,9 +38,6 @@ public final class StoredRows implements Serializable {
   /** Beyond about so many blocks, one for each map task and bucket, a shuffle gets slow. */
   static final long MAX_BLOCKS = 1 << 20;
 
-  // A slice within a bucket reads about so many times its own rows, if there are enough map tasks.
-  private static final int MAX_READ_FACTOR = 4;
-
   /** What a map task stores. It adds to the output's checksum whatever a retry must repeat. */
   public interface Writer<T> extends Serializable {
     Iterator<Entry> write(int partition, Iterator<T> input, MapOutput output);
@@ -169,6 +166,11 @@ public final class StoredRows implements Serializable {
     return buckets;
   }
 
+  /** How many map tasks wrote the rows. */
+  public int partitions() {
+    return maps;
+  }
+
   /** On the driver, as are the counts below. */
   public SparkContext context() {
     return files.context();
@@ -208,7 +210,7 @@ public final class StoredRows implements Serializable {
     }
     // A bucket counts as a unit for each group of map tasks. Each row has a place within its unit,
     // by a hash of its id, so that a slice can start and end anywhere.
-    int groups = Math.max(1, Math.min(maps, slice.parts() / slice.buckets() / MAX_READ_FACTOR));
+    int groups = slice.mapGroups(maps);
     double units = (double) slice.buckets() * groups;
     double from = units * slice.part() / slice.parts();
     double to = units * (slice.part() + 1) / slice.parts();

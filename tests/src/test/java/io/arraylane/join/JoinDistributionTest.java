@@ -1,0 +1,208 @@
+package io.arraylane.join;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.arraylane.config.Settings;
+import io.arraylane.testing.Plans;
+import io.arraylane.testing.TestSpark;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.util.LongAccumulator;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each way in which a join is cut into tasks, against the plain query, and what it costs. */
+public class JoinDistributionTest {
+  private static final String PATH = TestSpark.newPath().toString();
+  private static final String JOIN = "ArraylaneNearestJoin";
+  private static final int ROWS = 600;
+
+  private final SparkSession spark = TestSpark.newSession();
+
+  @BeforeAll
+  static void write() {
+    TestSpark.newSession()
+        .sql(
+            "SELECT id, repeat(md5(string(id)), 8) AS text, if(id % 50 = 7, NULL, transform(sequence(1, 32), i -> float(sin(hash(id, i))))) AS v FROM range(0, 600, 1, 8)")
+        .write()
+        .parquet(PATH);
+  }
+
+  @BeforeEach
+  void read() {
+    spark.conf().set("spark.sql.files.minPartitionNum", 8);
+    spark.read().parquet(PATH).createOrReplaceTempView("t");
+  }
+
+  /** A block is 512 batches. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      textBlock =
+          """
+          id < 40      # true         # 256k # 1 # 2 # true
+          true         # id < 40      # 256k # 8 # 1 # true
+          id < 500     # id > 100     # 64b  # 16 # 1 # false
+          id < 500     # id > 100     # 600b # 2 # 1 # false
+          true         # true         # 256k # 1 # 1 # false
+          true         # true         # 1k   # 2 # 2 # false
+          true         # true         # 100b # 16 # 16 # false
+          """)
+  void everyLayoutGivesThePlainAnswer(
+      String left,
+      String right,
+      String batch,
+      long leftBlocks,
+      long rightBlocks,
+      boolean broadcasts) {
+    spark.sql("CREATE TEMP VIEW l AS SELECT * FROM t WHERE " + left);
+    spark.sql("CREATE TEMP VIEW r AS SELECT * FROM t WHERE " + right);
+    String score = "array_distance(l.v, r.v)";
+    String columns = "l.id, l.text, r.id AS other, r.text AS wide, " + score + " AS d";
+    spark.conf().set(Settings.COLUMNAR, false);
+    List<String> nearest =
+        sorted(
+            spark.sql(
+                "SELECT l.id, l.text, other, wide, d FROM l LEFT JOIN (SELECT *, row_number() OVER (PARTITION BY id ORDER BY d) AS n FROM (SELECT %s FROM l, r WHERE l.id <> r.id) WHERE d < 4.3) p ON l.id = p.id AND n <= 3"
+                    .formatted(columns)));
+    String threshold =
+        "SELECT %s FROM l JOIN r ON %s < 4.1 AND l.id < r.id".formatted(columns, score);
+    List<String> within = sorted(spark.sql(threshold));
+    spark.conf().set(Settings.COLUMNAR, true);
+    spark.conf().set(Settings.BATCH_BYTES, batch);
+
+    Dataset<Row> join =
+        spark.sql(
+            "SELECT %s FROM l LEFT JOIN r ON nearest_by(%s, 3) AND l.id <> r.id AND %2$s < 4.3"
+                .formatted(columns, score));
+    assertThat(sorted(join)).isEqualTo(nearest).anyMatch(row -> row.endsWith("NULL"));
+    assertThat(
+            List.of(
+                Plans.metric(join, JOIN, "leftBlocks"), Plans.metric(join, JOIN, "rightBlocks")))
+        .containsExactly(leftBlocks, rightBlocks);
+    assertThat(Plans.metric(join, JOIN, "broadcastBytes") > 0).isEqualTo(broadcasts);
+    assertThat(Plans.names(join)).doesNotContain("ColumnarToRow");
+    if (left.equals(right)) {
+      long scored = ROWS - ROWS / 50;
+      assertThat(Plans.metric(join, JOIN, "pairs"))
+          .as("each pair once")
+          .isEqualTo(scored * (scored + 1) / 2);
+    }
+    assertThat(sorted(spark.sql(threshold))).isNotEmpty().isEqualTo(within);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true, 256k", "true, 200b", "id < 100, 256k", "id < 500, 200b"})
+  void theShuffleStaysUnderFiveTimesInputPlusOutput(String left, String batch) throws Exception {
+    spark.conf().set("spark.sql.shuffle.partitions", 200);
+    spark.conf().set(Settings.BATCH_BYTES, batch);
+    AtomicLong written = new AtomicLong();
+    SparkListener listener =
+        new SparkListener() {
+          @Override
+          public void onTaskEnd(SparkListenerTaskEnd task) {
+            written.addAndGet(task.taskMetrics().shuffleWriteMetrics().bytesWritten());
+          }
+        };
+    spark.sparkContext().listenerBus().waitUntilEmpty();
+    spark.sparkContext().addSparkListener(listener);
+    int pairs =
+        spark
+            .sql(
+                "SELECT l.id, r.id, array_distance(l.v, r.v) FROM (SELECT * FROM t WHERE %s) l JOIN t r ON nearest_by(array_distance(l.v, r.v), 10)"
+                    .formatted(left))
+            .collectAsList()
+            .size();
+    spark.sparkContext().listenerBus().waitUntilEmpty();
+    spark.sparkContext().removeSparkListener(listener);
+    long input = ROWS * (Long.BYTES + 32L * Float.BYTES);
+    long output = pairs * (2L * Long.BYTES + Float.BYTES);
+    assertThat(written.get()).isPositive().isLessThan(5 * (input + output));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"40, 600, 256k", "600, 40, 256k", "600, 500, 64b"})
+  void eachSideIsComputedOnce(int lefts, int rights, String batch) {
+    spark.conf().set(Settings.BATCH_BYTES, batch);
+    LongAccumulator calls = spark.sparkContext().longAccumulator();
+    spark
+        .udf()
+        .register(
+            "counted",
+            (UDF1<Long, Long>)
+                id -> {
+                  calls.add(1);
+                  return id;
+                },
+            DataTypes.LongType);
+    Dataset<Row> join =
+        spark.sql(
+            """
+                SELECT a, b, tag
+                FROM (SELECT counted(id) AS a, v FROM t WHERE id < %d) l
+                JOIN (SELECT counted(id) AS b, v, java_method('java.util.UUID', 'randomUUID') AS tag FROM t WHERE id < %d) r
+                ON nearest_by(array_distance(l.v, r.v), 2)
+                """
+                .formatted(lefts, rights));
+    List<Row> pairs = join.collectAsList();
+    assertThat(calls.value()).isEqualTo(lefts + rights);
+    assertThat(pairs.stream().map(row -> row.getString(2)).distinct())
+        .isNotEmpty()
+        .hasSameSizeAs(pairs.stream().map(row -> row.get(1)).distinct().toList());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT l.id, r.text FROM t l JOIN t r ON nearest_by(array_distance(l.v::FLOAT[32], r.v::FLOAT[32]), 2)",
+        "SELECT a, d FROM (SELECT id AS a, text AS d, v AS u FROM t) JOIN t ON array_distance(u, v) < 4 AND a < id",
+        "SELECT text FROM t l WHERE NOT EXISTS (SELECT 1 FROM t r WHERE r.id < l.id AND array_distance(l.v, r.v) < 3.8)"
+      })
+  void aSelfJoinScoresEachPairOnceWhateverItsSidesSelect(String sql) {
+    Dataset<Row> join = spark.sql(sql);
+    List<String> found = sorted(join);
+    assertThat(Plans.metric(join, JOIN, "pairs")).isBetween(1L, ROWS * ROWS / 2L);
+    assertThat(found)
+        .isNotEmpty()
+        .isEqualTo(
+            sorted(spark.sql(sql.replaceFirst("FROM t", "FROM (SELECT * FROM t WHERE id >= 0)"))));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"id, 588", "'if(id < 500, 0, id)', 240198"})
+  void keysLimitThePairsWhetherTinyOrHuge(String key, long pairs) {
+    spark.conf().set(Settings.BATCH_BYTES, "400b");
+    spark.sql("CREATE TEMP VIEW k AS SELECT %s AS key, * FROM t".formatted(key));
+    Dataset<Row> join =
+        spark.sql(
+            "SELECT count(*), sum(int(l.id = r.id)) FROM k l JOIN (SELECT * FROM k WHERE id >= 0) r ON l.key = r.key AND nearest_by(array_distance(l.v, r.v), 1)");
+    assertThat(TestSpark.lines(join)).containsExactly("588 | 588");
+    assertThat(Plans.metric(join, JOIN, "pairs")).isEqualTo(pairs);
+    assertThat(Plans.metric(join, JOIN, "leftBlocks")).isGreaterThan(1);
+  }
+
+  @Test
+  void anEmbeddingFailsOnlyWhereItIsScored() {
+    String sql =
+        "SELECT count(*) FROM t l JOIN t r ON %s AND nearest_by(array_distance(slice(l.v, 1, if(l.id = 3, 1, 32))::FLOAT[32], r.v), 1)";
+    assertThat(TestSpark.lines(spark.sql(sql.formatted("l.id > r.id + 5")))).containsExactly("582");
+    assertThatThrownBy(() -> spark.sql(sql.formatted("l.id > r.id")).collect())
+        .hasMessageContaining("expected size 32, but found size 1");
+  }
+
+  private static List<String> sorted(Dataset<Row> rows) {
+    return TestSpark.lines(rows).stream().sorted().toList();
+  }
+}
