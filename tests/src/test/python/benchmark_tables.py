@@ -122,11 +122,11 @@ def recall(search: dict[str, Any], pairs: list[int]) -> float:
 
 
 def inertia(folder: str, centroids: Any) -> float:
-    """The sum, over all rows, of the squared distance to the nearest centroid."""
+    """The sum, over every seventh row, of the squared distance to the nearest centroid."""
     centres = np.asarray(centroids, dtype=np.float32)
     halves = np.square(centres).sum(axis=1) / 2
     total = 0.0
-    for block in np.array_split(column(folder, "v"), 100):
+    for block in np.array_split(column(folder, "v")[::7], 100):
         nearest = (block @ centres.T - halves).max(axis=1)
         total += float(np.square(block).sum(dtype=np.float64) - 2 * nearest.sum(dtype=np.float64))
     return total

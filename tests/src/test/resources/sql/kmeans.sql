@@ -31,3 +31,24 @@ SELECT * FROM kmeans(TABLE(t), 'far', 2, 'l1');
 --! the metric must be 'l2' or 'cosine'
 SELECT * FROM kmeans('t', 'far', 2);
 --! the first argument must be TABLE(name)
+-- Clusters that are close together, far from others.
+SELECT centroid, size FROM kmeans(TABLE(SELECT array(float(id % 2 * 100000), float(id div 2 % 2 * 10)) AS v FROM range(400)), 'v', 4) ORDER BY centroid;
+--> [0.0, 0.0] | 100
+--> [0.0, 10.0] | 100
+--> [100000.0, 0.0] | 100
+--> [100000.0, 10.0] | 100
+SELECT centroid, size FROM kmeans(TABLE(SELECT array(col) AS v FROM explode(array(0, 1e-200, 1e9, 1e9 + 1, 1e200))), 'v', 5) ORDER BY centroid;
+--> [0.0] | 1
+--> [1.0E-200] | 1
+--> [1.0E9] | 1
+--> [1.000000001E9] | 1
+--> [1.0E200] | 1
+SELECT * FROM kmeans(TABLE(SELECT array(id * 3, id * 7) AS v FROM range(1, 50)), 'v', 2, 'cosine');
+--! kmeans: only 1 vectors are distinct
+SELECT * FROM kmeans(TABLE(SELECT array(1e300) AS v), 'v', 1);
+--! kmeans: a vector's length must be at most 1e280
+SELECT * FROM kmeans(TABLE(SELECT array_repeat(1F, 0) AS v), 'v', 1);
+--! kmeans: the vectors are empty
+WITH c AS (SELECT * FROM kmeans(TABLE(t), 'far', 3))
+SELECT count(*) FROM c a JOIN c b ON nearest_by(array_distance(a.centroid, b.centroid), 1) AND a.cluster <> b.cluster;
+--> 3

@@ -58,7 +58,6 @@ class ArchitectureTest {
           "parquet.write",
           "exec",
           "shuffle",
-          "training",
           "join.plan",
           "join.run",
           "join.cell",

@@ -4,19 +4,13 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.BinaryOperator;
-import org.apache.spark.HashPartitioner;
 import org.apache.spark.PartitionEvaluator;
 import org.apache.spark.PartitionEvaluatorFactory;
 import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.JavaPairRDD;
-import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
-import scala.Tuple2;
 import scala.reflect.ClassTag;
 
 /** Runs Java code on each partition of an RDD. */
@@ -74,40 +68,6 @@ public final class Partitions {
 
   public static <T> RDD<T> coalesce(RDD<T> rows, int partitions) {
     return rows.toJavaRDD().coalesce(partitions).rdd();
-  }
-
-  /** Combines two values, the earlier first. It is sent to the executors. */
-  public interface Combiner<T> extends BinaryOperator<T>, Serializable {}
-
-  /**
-   * Combines the one item of each partition, in an order that depends only on their count. The
-   * driver gets at most {@code fanIn}.
-   */
-  public static <T> Optional<T> reduceInOrder(RDD<T> items, int fanIn, Combiner<T> combiner) {
-    if (items.getNumPartitions() <= fanIn) {
-      return collect(items).stream().reduce(combiner);
-    }
-    JavaRDD<Tuple2<Integer, T>> numbered =
-        items
-            .toJavaRDD()
-            .mapPartitionsWithIndex(
-                (partition, input) -> Iterators.each(input, item -> new Tuple2<>(partition, item)),
-                false);
-    // The remainder decides the partition, and the sort within it the order.
-    JavaRDD<T> combined =
-        JavaPairRDD.fromJavaRDD(numbered)
-            .repartitionAndSortWithinPartitions(
-                new HashPartitioner((items.getNumPartitions() + fanIn - 1) / fanIn))
-            .values()
-            .mapPartitions(
-                input -> {
-                  T total = input.next();
-                  while (input.hasNext()) {
-                    total = combiner.apply(total, input.next());
-                  }
-                  return List.of(total).iterator();
-                });
-    return reduceInOrder(combined.rdd(), fanIn, combiner);
   }
 
   /** Throws if the running task has been cancelled. */

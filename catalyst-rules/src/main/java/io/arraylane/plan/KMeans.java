@@ -1,7 +1,9 @@
 package io.arraylane.plan;
 
 import io.arraylane.interop.LogicalNode;
+import io.arraylane.interop.Scala;
 import java.io.Serializable;
+import org.apache.spark.sql.catalyst.analysis.MultiInstanceRelation;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -9,7 +11,7 @@ import scala.Option;
 import scala.collection.immutable.Seq;
 
 /** The centroids of a column of embeddings: a row for each cluster. */
-public final class KMeans extends LogicalNode {
+public final class KMeans extends LogicalNode implements MultiInstanceRelation {
   private static final long serialVersionUID = 1L;
 
   /** What the user asked for. The spherical form is for the cosine. */
@@ -39,6 +41,16 @@ public final class KMeans extends LogicalNode {
   @Override
   public AttributeSet producedAttributes() {
     return outputSet();
+  }
+
+  /** Spark calls this where a query uses the same clusters twice, to tell their columns apart. */
+  @Override
+  public LogicalPlan newInstance() {
+    return new KMeans(
+        options,
+        column,
+        Scala.seq(Scala.list(output).stream().map(Attribute::newInstance).toList()),
+        child);
   }
 
   @Override

@@ -87,13 +87,20 @@ public final class Partitioner implements Serializable {
             .map(Distinct::point)
             .toList();
     int count = Math.min(cells, sample.size());
-    return count <= MAX_FLAT_CELLS
+    return groupsFor(count) == 1
         ? flat(BalancedKMeans.centroids(sample, count, kernels))
         : inGroups(sample, count, kernels);
   }
 
+  /** How many groups make a search among so many centroids cheapest. */
+  public static int groupsFor(int cells) {
+    return cells <= MAX_FLAT_CELLS
+        ? 1
+        : (int) Math.min(Math.sqrt(cells), (double) cells / MIN_CELLS_PER_GROUP);
+  }
+
   private static Partitioner inGroups(List<float[]> sample, int cells, Kernels kernels) {
-    int groupCount = (int) Math.min(Math.sqrt(cells), (double) cells / MIN_CELLS_PER_GROUP);
+    int groupCount = groupsFor(cells);
     float[][] groups =
         BalancedKMeans.centroids(
             sample.subList(0, Math.min(sample.size(), POINTS_PER_GROUP * groupCount)),

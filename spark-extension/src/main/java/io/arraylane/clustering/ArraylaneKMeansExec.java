@@ -1,34 +1,41 @@
 package io.arraylane.clustering;
 
 import io.arraylane.config.Settings;
-import io.arraylane.eval.Operand;
+import io.arraylane.function.value.ElementReader;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.PlanNode;
+import io.arraylane.interop.Scala;
+import io.arraylane.kernel.Kernels;
 import io.arraylane.plan.KMeans;
+import io.arraylane.shuffle.Jobs;
+import io.arraylane.shuffle.StoredRows;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.SparkContext;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
+import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Seq;
 
-/** Runs the jobs of k-means when it is executed, and then gives a row for each cluster. */
+/**
+ * Runs the jobs of k-means when its rows are first needed, and then gives a row for each cluster.
+ */
 public final class ArraylaneKMeansExec extends PlanNode {
   private static final long serialVersionUID = 1L;
-  private static final String DESCRIPTION = "spark.job.description";
 
   private final KMeans.Options options;
   private final Attribute column;
   private final Seq<Attribute> output;
   private final SparkPlan child;
+
+  private SQLMetric pairs;
 
   public ArraylaneKMeansExec(
       KMeans.Options options, Attribute column, Seq<Attribute> output, SparkPlan child) {
@@ -50,37 +57,45 @@ public final class ArraylaneKMeansExec extends PlanNode {
   }
 
   @Override
-  public RDD<InternalRow> doExecute() {
-    SparkContext context = sparkContext();
-    String users = context.getLocalProperty(DESCRIPTION);
-    Clusterer clusterer =
-        new Clusterer(
-            options,
-            Settings.kernels(),
-            stage ->
-                context.setJobDescription(
-                    (users == null ? "" : users + ", ") + "kmeans: " + stage));
-    try {
-      UnsafeProjection projection = UnsafeProjection.create(schema());
-      List<InternalRow> rows =
-          clusterer.run(child, column).stream()
-              .<InternalRow>map(cluster -> projection.apply(row(cluster)).copy())
-              .toList();
-      return JavaSparkContext.fromSparkContext(context).parallelize(rows, 1).rdd();
-    } finally {
-      context.setJobDescription(users);
-    }
+  public scala.collection.immutable.Map<String, SQLMetric> metrics() {
+    return Scala.map(Map.of("pairs", pairs()));
   }
 
-  private InternalRow row(Clusterer.Cluster cluster) {
-    double[] wide = cluster.centroid();
-    float[] narrow = new float[wide.length];
-    Operand.narrow(wide, narrow, wide.length);
-    boolean isFloat = ((ArrayType) output.apply(1).dataType()).elementType() instanceof FloatType;
-    ArrayData centroid =
-        isFloat
-            ? UnsafeArrayData.fromPrimitiveArray(narrow)
-            : UnsafeArrayData.fromPrimitiveArray(wide);
-    return new GenericInternalRow(new Object[] {cluster.number(), centroid, cluster.size()});
+  private synchronized SQLMetric pairs() {
+    if (pairs == null) {
+      pairs = SQLMetrics.createMetric(sparkContext(), "pairs scored");
+    }
+    return pairs;
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    SparkContext context = sparkContext();
+    Kernels kernels = Settings.kernels();
+    return Jobs.deferred(
+        context,
+        InternalRow.class,
+        () -> rows(new Clusterer(context, pairs()).run(child, column, options, kernels), schema()));
+  }
+
+  /** In one partition, by cluster. */
+  private static RDD<InternalRow> rows(StoredVectors centroids, StructType schema) {
+    return StoredRows.tasks(
+        List.of(centroids.all()),
+        List.of(centroids.stored()),
+        InternalRow.class,
+        all -> {
+          UnsafeProjection projection = UnsafeProjection.create(schema);
+          return Iterators.each(
+              centroids.readInOrder(all),
+              centroid -> {
+                Object[] values = {
+                  (int) centroid.id(),
+                  ElementReader.toUnsafeArray(centroid.vector()),
+                  centroid.weight()
+                };
+                return projection.apply(new GenericInternalRow(values));
+              });
+        });
   }
 }

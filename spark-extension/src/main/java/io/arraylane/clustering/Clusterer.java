@@ -1,186 +1,129 @@
 package io.arraylane.clustering;
 
-import static io.arraylane.vector.SequenceVector.ANY_SIZE;
-
-import io.arraylane.analysis.registry.KMeansFunction;
-import io.arraylane.cluster.ClusterSums;
-import io.arraylane.cluster.Seeding;
-import io.arraylane.function.metric.EmbeddingCalculator;
-import io.arraylane.function.metric.Norm;
-import io.arraylane.index.Space;
-import io.arraylane.interop.Errors;
-import io.arraylane.join.StoredEmbeddings;
+import io.arraylane.clustering.StoredVectors.Selection;
+import io.arraylane.interop.Iterators;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.plan.KMeans;
-import io.arraylane.training.Trainer;
-import io.arraylane.vector.FlatVector;
-import io.arraylane.vector.Primitive;
-import io.arraylane.vector.Validity;
-import java.util.Arrays;
+import io.arraylane.search.Hashing;
+import io.arraylane.shuffle.Cluster;
+import io.arraylane.shuffle.Jobs;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.metric.SQLMetric;
 
 /**
- * Runs k-means. Most steps take a small sample, which places the centroids nearly as well as all
- * the rows would. A few steps on doubling samples settle them, and a pass over every row counts
- * them.
+ * The driver's part of k-means, which only decides what job is next. It stores the input, chooses
+ * seeds, takes Lloyd's steps on growing samples, and counts every row by its nearest centroid.
  */
 final class Clusterer {
-  // Each task holds the centroids, and their sums in DOUBLE.
-  private static final int MAX_ELEMENTS = 1 << 23;
+  private static final int MAX_ELEMENTS = 1 << 28;
 
-  private static final int SEEDING_POINTS_PER_CLUSTER = 8;
-  private static final int ROUGH_POINTS_PER_CLUSTER = 64;
-  private static final int DOUBLINGS = 3;
+  // Each step's sample is twice the last. The mean of n rows adds 1/n to the inertia.
+  private static final int FIRST_ROWS_PER_CLUSTER = 64;
+  private static final int LAST_ROWS_PER_CLUSTER = 256;
 
-  // Any sample may have so many elements, which cost less than its job does.
-  private static final int FREE_ELEMENTS = 1 << 21;
+  // A step of so many multiplications, or more, must save 2% of the inertia to be followed by
+  // another. A cheaper one needs less in proportion, so small inputs go on until next to nothing
+  // moves.
+  private static final double COSTLY_STEP = 4e10;
+  private static final double LEAST_GAIN = 0.02;
 
-  private static final double LEAST_GAIN = 1e-2;
+  // Reading and adding up a row costs about as much as scoring it against so many centroids.
+  private static final int ROW_COST = 200;
 
-  // Each round can double the clusters that have rows.
-  private static final int MAX_REVIVALS = 32;
+  // A huge input goes to its buckets in runs of consecutive rows, which are often alike. So the
+  // sample takes only one row in so many from the buckets that it reads.
+  private static final int THINNING = 64;
 
-  @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Cluster(int number, double[] centroid, long size) {}
+  private final SparkContext context;
+  private final SQLMetric pairs;
+  private final String description;
 
-  private final KMeans.Options options;
-  private final Kernels kernels;
-  private final Consumer<String> progress;
-
-  Clusterer(KMeans.Options options, Kernels kernels, Consumer<String> progress) {
-    this.options = options;
-    this.kernels = kernels;
-    this.progress = progress;
+  Clusterer(SparkContext context, SQLMetric pairs) {
+    this.context = context;
+    this.pairs = pairs;
+    String users = context.getLocalProperty("spark.job.description");
+    description = (users == null ? "" : users + ", ") + "kmeans: ";
   }
 
-  List<Cluster> run(SparkPlan input, Attribute column) {
-    progress.accept("reading the vectors");
-    StoredEmbeddings rows =
-        StoredEmbeddings.of(input, column, withScores(options.isSpherical(), kernels));
-    int k = options.k();
-    if (rows.count() < k) {
-      throw tooFew(rows.count() + " rows have a usable vector");
-    } else if ((long) k * rows.size() > MAX_ELEMENTS) {
-      throw error(
-          "k times the vectors' size must be at most %d, but is %d"
-              .formatted(MAX_ELEMENTS, (long) k * rows.size()));
+  /** The centroids. An id is a cluster's number, and a weight is its size. */
+  StoredVectors run(SparkPlan input, Attribute column, KMeans.Options options, Kernels kernels) {
+    StoredVectors rows =
+        stage("reading the vectors", () -> InputVectors.store(input, column, options, kernels));
+    long elements = (long) options.k() * rows.setup().size();
+    if (elements > MAX_ELEMENTS) {
+      throw Setup.error(
+          "k times the vectors' size must be at most %d, but is %d", MAX_ELEMENTS, elements);
     }
-    progress.accept("choosing seeds");
-    List<FlatVector> sample =
-        rows.sample(
-            Math.min(
-                sampled(SEEDING_POINTS_PER_CLUSTER, rows),
-                Math.max(64, 2.0 * MAX_ELEMENTS / rows.size())));
-    Space space =
-        Space.fit(sample, !options.isSpherical(), options.isSpherical())
-            .orElseThrow(() -> error("the vectors are empty"));
-    StoredEmbeddings.Reader<float[]> reader = points(space, kernels);
-    float[][] centroids =
-        Seeding.of(sample.stream().map(reader.open()).toList(), k, options.seed(), kernels);
+    StoredVectors training = stage("sampling", () -> trainingRows(rows));
+    Centroids seeds = stage("choosing seeds", () -> Centroids.of(Seeding.seeds(training), pairs));
+    Centroids trained = train(seeds, training);
+    return stage("counting the clusters' rows", () -> count(trained, rows));
+  }
 
-    double rough = sampled(ROUGH_POINTS_PER_CLUSTER, rows);
-    boolean refines = rough < (double) rows.count();
-    int fineSteps = refines ? Math.min(DOUBLINGS, options.iterations()) : 0;
-    int roughSteps = options.iterations() - fineSteps;
-    if (roughSteps > 0) {
-      try (Trainer trainer =
-          new Trainer(rows.points(rough, reader), space.isSpherical(), kernels).caching()) {
-        // On all the rows, it is worth going on until nothing moves.
-        centroids =
-            trainer
-                .train(
-                    centroids,
-                    roughSteps,
-                    refines ? LEAST_GAIN : 0,
-                    step ->
-                        progress.accept(
-                            "step %d of at most %d".formatted(step, options.iterations())))
-                .centroids();
+  private static double sampleSize(Setup setup, double perCluster) {
+    return perCluster
+        * Math.max(setup.k(), (double) setup.cheapRows() / FIRST_ROWS_PER_CLUSTER + 8);
+  }
+
+  /** All the rows, or a sample that is stored apart if they are many more than training needs. */
+  private static StoredVectors trainingRows(StoredVectors rows) {
+    Setup setup = rows.setup();
+    double wanted = sampleSize(setup, LAST_ROWS_PER_CLUSTER);
+    if ((double) rows.count() < 8 * wanted) {
+      return rows;
+    }
+    Selection sample = rows.sample(wanted, THINNING * wanted);
+    int buckets = Math.min(Cluster.MAX_BUCKETS, 8 * setup.cluster().tasksFor(setup.bytes(wanted)));
+    // The ids change, or the next sample would pick by the same hash as this one.
+    return StoredVectors.write(
+        rows.split(sample, setup.cluster().tasksFor(setup.bytes(wanted / sample.share()))),
+        List.of(rows),
+        buckets,
+        0,
+        (task, part, counters) ->
+            Iterators.each(
+                rows.read(part),
+                row ->
+                    new StoredVector(
+                        2 * row.id() + 1, Hashing.part(row.id(), buckets), row.vector(), 1, 0)));
+  }
+
+  private Centroids train(Centroids seeds, StoredVectors rows) {
+    Setup setup = rows.setup();
+    int steps = setup.options().iterations();
+    double largest = Math.min((double) rows.count(), sampleSize(setup, LAST_ROWS_PER_CLUSTER));
+    double size = sampleSize(setup, FIRST_ROWS_PER_CLUSTER);
+    Centroids centroids = seeds;
+    for (int step = 1; step <= steps; step++, size *= 2) {
+      boolean isLargest = size >= largest || step == steps;
+      Selection sample = rows.sample(isLargest ? largest : size);
+      Centroids before = centroids;
+      LloydStep done =
+          stage(
+              "step %d of at most %d".formatted(step, steps),
+              () -> LloydStep.move(before, rows, sample));
+      centroids = done.centroids();
+      double work = largest * setup.size() * (centroids.scoredPerRow() + ROW_COST);
+      if (isLargest && done.gain() <= LEAST_GAIN * Math.min(1, work / COSTLY_STEP)) {
+        break;
       }
     }
-    for (int left = fineSteps; left > 0; left--) {
-      progress.accept("settling, step %d of %d".formatted(fineSteps - left + 1, fineSteps));
-      double points = rough * (2 << (DOUBLINGS - left));
-      centroids =
-          new Trainer(rows.points(points, reader), space.isSpherical(), kernels)
-              .train(centroids, 1, 0, step -> {})
-              .centroids();
+    return centroids;
+  }
+
+  private static StoredVectors count(Centroids trained, StoredVectors rows) {
+    LloydStep counted = LloydStep.count(trained, rows);
+    while (counted.empty() > 0) {
+      counted = LloydStep.count(EmptyClusters.refill(counted, rows), rows);
     }
-    progress.accept("counting the clusters' rows");
-    return counted(
-        new Trainer(rows.points((double) rows.count(), reader), space.isSpherical(), kernels),
-        centroids,
-        space);
+    return counted.centroids().vectors();
   }
 
-  private double sampled(int perCluster, StoredEmbeddings rows) {
-    return (double) perCluster
-        * Math.max(
-            options.k(), FREE_ELEMENTS / ROUGH_POINTS_PER_CLUSTER / Math.max(1, rows.size()) + 8);
-  }
-
-  private List<Cluster> counted(Trainer all, float[][] trained, Space space) {
-    float[][] centroids = trained;
-    for (int round = 0; ; round++) {
-      ClusterSums sums = all.sums(centroids);
-      long[] sizes = sums.sizes();
-      long filled = Arrays.stream(sizes).filter(size -> size > 0).count();
-      if (filled == sizes.length) {
-        float[][] found = centroids;
-        return IntStream.range(0, sizes.length)
-            .mapToObj(i -> new Cluster(i, space.embedding(found[i]), sizes[i]))
-            .toList();
-      } else if (sums.inertia() == 0 || round == MAX_REVIVALS) {
-        throw tooFew("only %d vectors are distinct".formatted(filled));
-      }
-      centroids = sums.revived(centroids);
-    }
-  }
-
-  /** Leaves out the embeddings that have no score, even with themselves. */
-  private static StoredEmbeddings.Reader<FlatVector> withScores(
-      boolean isSpherical, Kernels kernels) {
-    return () -> {
-      EmbeddingCalculator norms =
-          new EmbeddingCalculator(new Norm(), Primitive.FLOAT, ANY_SIZE, kernels);
-      return embedding -> {
-        norms.slot(0).load(embedding, 0, embedding.rows());
-        boolean hasScore =
-            norms.calculate() == Validity.VALID
-                && Double.isFinite(norms.scalar())
-                && !(isSpherical && norms.scalar() == 0);
-        return hasScore ? embedding : null;
-      };
-    };
-  }
-
-  private static StoredEmbeddings.Reader<float[]> points(Space space, Kernels kernels) {
-    return () -> {
-      Space.Converter converter = space.converter(kernels);
-      return embedding -> {
-        float[] point = converter.point(embedding);
-        if (embedding.rows() != space.size()) {
-          throw error(
-              "sizes differ (most vectors have %d elements, but one has %d)"
-                  .formatted(space.size(), embedding.rows()));
-        } else if (point == null) {
-          throw error(
-              "a vector lies over 1e15 times as far out as the others; filter by array_norm");
-        }
-        return point;
-      };
-    };
-  }
-
-  private RuntimeException tooFew(String what) {
-    return error("%s, which is too few for %d clusters".formatted(what, options.k()));
-  }
-
-  private static RuntimeException error(String message) {
-    return Errors.atRuntime(KMeansFunction.NAME + ": " + message);
+  private <T> T stage(String name, Supplier<T> jobs) {
+    return Jobs.describing(context, description + name, jobs);
   }
 }

@@ -30,8 +30,6 @@ final class EmbeddingWorkloads implements AutoCloseable {
   private static final int JUDGED_ROWS = 1000;
   private static final double SIMILAR = 0.9;
   private static final double RECALL = 0.95;
-  private static final int CLUSTERS = 1000;
-  private static final int ITERATIONS = 20;
   // Two ids and a FLOAT.
   private static final int PAIR_BYTES = 20;
 
@@ -66,7 +64,9 @@ final class EmbeddingWorkloads implements AutoCloseable {
     all.put("approx-tokens", each -> each.approximate("tokens", RECALL, 2));
     all.put("growth", EmbeddingWorkloads::growth);
     all.put("recalls", EmbeddingWorkloads::recalls);
-    all.put("kmeans", EmbeddingWorkloads::kmeans);
+    all.put("kmeans", each -> each.kmeans().besideFaiss());
+    all.put("kmeans-10000", each -> each.kmeans().besideSuperKMeans());
+    all.put("kmeans-mllib", each -> each.kmeans().besideMllib());
     return all;
   }
 
@@ -207,24 +207,8 @@ final class EmbeddingWorkloads implements AutoCloseable {
     return format("recall %.3f (%s, %s)", measured, asked, verdict(measured >= asked));
   }
 
-  private void kmeans() {
-    String folder = folder("tokens");
-    // A small copy of the table gets fewer clusters.
-    long clusters = Math.min(CLUSTERS, rows("tokens") / 500);
-    Timed ours =
-        runs.time("SELECT centroid FROM kmeans(TABLE(tokens), 'v', %d)".formatted(clusters));
-    double inertia =
-        python
-            .call("tables.inertia", folder, ours.rows().stream().map(Python::parse).toList())
-            .asDouble();
-    Run faiss = python.run("faiss.kmeans", folder, clusters, ITERATIONS);
-    double share = inertia / faiss.answer();
-    String note =
-        format("inertia %.3f of Faiss's (at most 1.02, %s)", share, verdict(share <= 1.02));
-    add(ours, "Faiss", faiss.seconds(), 1.5, note);
-    Run mllib = python.run("mllib.kmeans", folder, clusters, ITERATIONS, setup.heap());
-    note = format("inertia %.3f of MLlib's; %s", inertia / mllib.answer(), mllib.note());
-    add(ours, "MLlib", mllib.seconds(), 10, note);
+  private KMeansWorkloads kmeans() {
+    return new KMeansWorkloads(setup, python, report, runs);
   }
 
   private Timed exact(Search search, String score, String keys) {

@@ -167,18 +167,6 @@ public class ApproximateJoinTest {
   }
 
   @Test
-  void kmeansFindsTheClustersFromASample() {
-    Dataset<Row> rows =
-        spark.sql(
-            "SELECT transform(sequence(1, 600), i -> float(sin(hash(id % 12, i)) + sin(id + i) / 9)) AS v FROM range(6000)");
-    spark.conf().unset(Settings.BATCH_BYTES);
-    assertThat(Arraylane.kmeans(rows, "v", 12).collectAsList())
-        .extracting(row -> row.getLong(2))
-        .hasSize(12)
-        .containsOnly(500L);
-  }
-
-  @Test
   void badInputIsNamed() {
     for (String recall : List.of("0", "1.5", "NULL", "a.id")) {
       assertThatThrownBy(
