@@ -69,7 +69,8 @@ class KMeansTest {
         .filter(shuffle -> !earlier.contains(shuffle))
         .forEach(shuffle -> tracker.unregisterAllMapAndMergeOutput((Integer) shuffle));
     assertThat(clusters.collectAsList()).isEqualTo(found);
-    assertThat(pairs(clusters) / 6e6).as("it was all computed again").isGreaterThan(2.2);
+    // Each action resets the metric, so this shows that it was all computed again.
+    assertThat(pairs(clusters) / 6e6).isBetween(1.1, 1.67);
   }
 
   @Test
