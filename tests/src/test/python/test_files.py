@@ -31,11 +31,17 @@ def test_every_float16_opens_in_every_encoding(spark, tmp_path):
                 data_page_version=version,
                 data_page_size=9000,
             )
+    pq.write_table(
+        table,
+        tmp_path / "all-split.parquet",
+        use_dictionary=False,
+        use_byte_stream_split=True,
+    )
     expected = lists.cast(pa.list_(pa.float32())).to_pylist()
     rows = spark.read.parquet(str(tmp_path))
     assert rows.dtypes[1] == ("v", "array<float>")
     found = rows.collect()
-    assert len(found) == 9 * len(expected)
+    assert len(found) == 10 * len(expected)
     assert all(row.v == expected[row.id] for row in found)
 
 

@@ -8,6 +8,7 @@ import io.arraylane.join.NearestJoinTest;
 import io.arraylane.lambda.LambdaPropertyTest;
 import io.arraylane.optimizer.ExclusionsTest;
 import io.arraylane.optimizer.JoinFormsTest;
+import io.arraylane.parquet.scan.ObjectStoreTest;
 import io.arraylane.parquet.write.ParquetWriterTest;
 import io.arraylane.planning.PlanShapesTest;
 import io.arraylane.planning.PlanTest;

@@ -6,6 +6,7 @@ import java.lang.reflect.Field;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.paths.SparkPath;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.FileFormat;
@@ -40,6 +41,10 @@ public final class FileScans {
         }
       }
     }
+  }
+
+  public static PartitionedFile withPartitionValues(PartitionedFile split, InternalRow values) {
+    return (PartitionedFile) Members.copy(split, "partitionValues", values);
   }
 
   /** The same split of a file that lies elsewhere. */

@@ -5,11 +5,11 @@ import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ClassUtils;
 import scala.Product;
@@ -23,6 +23,11 @@ final class Members {
 
   private interface Access {
     Object get() throws ReflectiveOperationException;
+  }
+
+  /** What a method returns, or nothing if the target should answer. */
+  interface Answers {
+    Optional<Object> to(Object proxy, String method, Object[] arguments);
   }
 
   /** Whether the value is of that class or of a subclass. */
@@ -52,7 +57,7 @@ final class Members {
   }
 
   /** The target under all its interfaces, but for the methods that are answered by their names. */
-  static Object overriding(Object target, BiFunction<Object, String, Optional<Object>> answers) {
+  static Object overriding(Object target, Answers answers) {
     return Proxy.newProxyInstance(
         target.getClass().getClassLoader(),
         ClassUtils.getAllInterfaces(target.getClass()).stream()
@@ -62,7 +67,7 @@ final class Members {
             method.getName().equals("equals")
                 ? proxy == arguments[0]
                 : answers
-                    .apply(proxy, method.getName())
+                    .to(proxy, method.getName(), arguments)
                     .orElseGet(() -> access(() -> method.invoke(target, arguments))));
   }
 
@@ -74,6 +79,29 @@ final class Members {
           field.setAccessible(true);
           return field.get(target);
         });
+  }
+
+  /** Sets a private field of the target's own class, even a final one. */
+  static void write(Object target, String name, Object value) {
+    access(
+        () -> {
+          Field field = target.getClass().getDeclaredField(name);
+          field.setAccessible(true);
+          field.set(target, value);
+          return target;
+        });
+  }
+
+  /** A private method of the target's class or of a superclass. Nothing if there is none. */
+  static Optional<Object> callPrivate(Object target, String method, Object... arguments) {
+    for (Class<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
+      Method[] declared = type.getDeclaredMethods();
+      if (Arrays.stream(declared).anyMatch(each -> each.getName().equals(method))) {
+        Method found = accepting(declared, type, method, arguments);
+        return Optional.of(access(() -> found.invoke(target, arguments)));
+      }
+    }
+    return Optional.empty();
   }
 
   /** A class from the library that {@code neighbour} is from. */

@@ -4,6 +4,11 @@ package io.arraylane.shim;
 public final class SparkVersions {
   private SparkVersions() {}
 
+  /** Whether Spark's vectorized reader of Parquet knows that encoding. */
+  public static boolean readsByteStreamSplit() {
+    return !org.apache.spark.package$.MODULE$.SPARK_VERSION().matches("4\\.[0-2]\\..*");
+  }
+
   /** Arraylane relies on Spark's internals, so on any other it stops before it can go wrong. */
   public static void requireSupported() {
     String version = org.apache.spark.package$.MODULE$.SPARK_VERSION();

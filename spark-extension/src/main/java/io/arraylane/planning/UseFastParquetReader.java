@@ -13,6 +13,7 @@ import io.arraylane.shim.FileScans;
 import io.arraylane.shim.Iceberg;
 import io.arraylane.type.Nesting;
 import io.arraylane.type.stored.FileHints;
+import io.arraylane.type.stored.Float16ParquetFormat;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.connector.read.Scan;
@@ -63,7 +64,7 @@ final class UseFastParquetReader {
     // Another subclass may give the files another meaning.
     if (scan.getClass() != FileSourceScanExec.class
         || !(FileHints.isPlainParquet(format) || DeltaLake.isFormat(format))
-        || !Nesting.holdsLists(scan.requiredSchema())
+        || !(Nesting.holdsLists(scan.requiredSchema()) || format instanceof Float16ParquetFormat)
         || !format.supportBatch(files.sparkSession(), scan.schema())
         || FileRelations.readsArchives(files)
         || (DeltaLake.isFormat(format) && isDeclined(scan, DeltaLake.unknownIn(format)))) {
@@ -83,7 +84,8 @@ final class UseFastParquetReader {
   private static SparkPlan ofTable(BatchScanExec scan) {
     if (!Iceberg.isScan(scan.scan())
         || !IcebergScan.serves(scan.scan().readSchema())
-        || isDeclined(scan, Iceberg.unknownIn(scan.scan()))) {
+        || isDeclined(scan, Iceberg.unknownIn(scan.scan()))
+        || !IcebergScan.isWorthwhile(scan.scan())) {
       return scan;
     }
     Scan ours = IcebergScan.around(scan.scan(), scan.session());

@@ -93,6 +93,12 @@ public final class Jvm {
             "-Dspark.sql.catalog.ice.type=hadoop");
   }
 
+  /** With the S3A client of that Spark's Hadoop, for which the server is S3. */
+  public static Jvm withS3(String version, String hadoopVersion, S3Server server) {
+    return spark(version, "org.apache.hadoop:hadoop-aws:" + hadoopVersion)
+        .with(server.s3aOptions());
+  }
+
   /** The one jar that users get. */
   public static Path packagedJar() {
     return Path.of(
@@ -104,7 +110,7 @@ public final class Jvm {
   }
 
   /** With the plug-in of another as well. */
-  private Jvm alongside(Jvm other) {
+  public Jvm alongside(Jvm other) {
     other.classpath.stream().filter(jar -> !classpath.contains(jar)).forEach(classpath::add);
     return this;
   }

@@ -9,13 +9,12 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSInputStream;
@@ -23,17 +22,15 @@ import org.apache.hadoop.fs.FileRange;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
-import org.apache.hadoop.fs.impl.OpenFileParameters;
 
 /**
  * Local files under the scheme {@code store:}, served as an object store serves them. It counts
- * calls, and can be made slow, to give short reads, and to fail in mid-read.
+ * requests and bytes, and can be made to give short reads, and to fail in mid-read.
  */
 public final class StoreFileSystem extends RawLocalFileSystem {
   public static final Map<String, AtomicInteger> CALLS = new ConcurrentHashMap<>();
-  public static final Set<String> POLICIES = ConcurrentHashMap.newKeySet();
+  public static final AtomicLong BYTES = new AtomicLong();
   public static volatile int mostBytesPerRead = Integer.MAX_VALUE;
-  public static volatile int latencyMillis;
 
   /** A read of this position fails. */
   public static volatile long badPosition = -1;
@@ -51,7 +48,6 @@ public final class StoreFileSystem extends RawLocalFileSystem {
 
   private static void roundTrip(String kind) {
     counter(kind).incrementAndGet();
-    LockSupport.parkNanos(latencyMillis * 1_000_000L);
   }
 
   @Override
@@ -78,15 +74,6 @@ public final class StoreFileSystem extends RawLocalFileSystem {
   }
 
   @Override
-  protected CompletableFuture<FSDataInputStream> openFileWithOptions(
-      Path path, OpenFileParameters parameters) throws IOException {
-    POLICIES.add(
-        parameters.getOptions().get("fs.option.openfile.read.policy", "none")
-            + (parameters.getStatus() == null ? "" : ", with status"));
-    return CompletableFuture.completedFuture(open(path, 0));
-  }
-
-  @Override
   public FSDataInputStream open(Path path, int bufferSize) throws IOException {
     roundTrip("open");
     return new FSDataInputStream(new Download(FileChannel.open(pathToFile(path).toPath())));
@@ -95,6 +82,8 @@ public final class StoreFileSystem extends RawLocalFileSystem {
   private static final class Download extends FSInputStream {
     private final FileChannel file;
     private long position;
+    // A read from here continues the response to the last one.
+    private long streamed = -1;
 
     Download(FileChannel file) {
       this.file = file;
@@ -108,14 +97,18 @@ public final class StoreFileSystem extends RawLocalFileSystem {
       }
       int read = file.read(target.slice(target.position(), count), from);
       target.position(target.position() + Math.max(0, read));
+      BYTES.addAndGet(Math.max(0, read));
       return read;
     }
 
     @Override
     public int read(byte[] target, int at, int count) throws IOException {
-      roundTrip("read");
+      if (position != streamed) {
+        roundTrip("read");
+      }
       int read = fetch(position, ByteBuffer.wrap(target, at, count));
       position += Math.max(0, read);
+      streamed = position;
       return read;
     }
 

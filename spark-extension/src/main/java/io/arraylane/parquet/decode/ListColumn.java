@@ -20,6 +20,8 @@ public final class ListColumn {
   private ListFile.RowGroup group;
   // The row of the group that the assembler gives next.
   private long nextRow;
+  // The row at which its pages run out.
+  private long endRow;
   private SequenceVector decoded;
   private int taken;
 
@@ -85,12 +87,13 @@ public final class ListColumn {
     if (group == null || group.firstRow() != rowGroup.firstRow()) {
       group = rowGroup;
       nextRow = 0;
-      pages.start(group.chunks().get(layout));
+      pages.start(group);
       assembler.dropPage();
     }
     if (row < nextRow) {
       throw new ParquetDecodingException("the row indexes fall back to " + row);
     }
+    endRow = pages.stopAfterRunOf(row);
     if (row > nextRow) {
       OptionalLong pageStart = pages.jumpTowards(row, nextRow);
       if (pageStart.isPresent()) {
@@ -106,7 +109,7 @@ public final class ListColumn {
   private void decode(int wanted) throws IOException {
     decoded = assembler.read(wanted, batchElements);
     nextRow += decoded.rows();
-    if (assembler.hasMoreRows() ? nextRow >= group.rows() : nextRow != group.rows()) {
+    if (assembler.hasMoreRows() ? nextRow >= endRow : nextRow != endRow) {
       throw new ParquetDecodingException(
           "it does not hold the %d rows of its row group".formatted(group.rows()));
     }

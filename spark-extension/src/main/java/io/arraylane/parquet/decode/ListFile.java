@@ -2,6 +2,7 @@ package io.arraylane.parquet.decode;
 
 import io.arraylane.parquet.io.Decompressor;
 import io.arraylane.parquet.io.FileBytes;
+import io.arraylane.parquet.io.RemoteFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,10 +12,14 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
+import org.apache.parquet.filter2.predicate.FilterPredicate;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.apache.parquet.io.ParquetDecodingException;
@@ -45,16 +50,18 @@ public final class ListFile {
           Encoding.DELTA_BINARY_PACKED,
           Encoding.DELTA_BYTE_ARRAY);
 
-  // To read across a smaller gap is quicker than another round trip.
-  private static final int NEAR_BYTES = 1 << 20;
-
   /**
    * A row group that has rows.
    *
+   * @param index its place among the row groups of the split
    * @param bytesPerRow the mean over all the lists; it sizes batches and proves nothing
    */
   public record RowGroup(
-      long firstRow, long rows, Map<ListLayout, ColumnChunkMetaData> chunks, long bytesPerRow) {}
+      int index,
+      long firstRow,
+      long rows,
+      Map<ListLayout, ColumnChunkMetaData> chunks,
+      long bytesPerRow) {}
 
   /** Why Spark must read the file. */
   private static final class Declined extends Exception {
@@ -69,14 +76,17 @@ public final class ListFile {
   private final Decompressor decompressor;
   private final List<ListLayout> layouts = new ArrayList<>();
   private final NavigableMap<Long, RowGroup> rowGroups = new TreeMap<>();
+  // Null for a local file, whose pages are read as they are needed.
+  private ReadPlan plan;
 
   private ListFile(Footer footer, StructType lists, Configuration conf) throws Declined {
     this.footer = footer;
     decompressor = new Decompressor(conf);
     resolve(footer.reader.getFileMetaData(), lists, conf);
-    for (BlockMetaData block : footer.reader.getRowGroups()) {
-      if (block.getRowCount() > 0) {
-        RowGroup group = rowGroup(block);
+    List<BlockMetaData> blocks = footer.reader.getRowGroups();
+    for (int index = 0; index < blocks.size(); index++) {
+      if (blocks.get(index).getRowCount() > 0) {
+        RowGroup group = rowGroup(index, blocks.get(index));
         if (group.firstRow() < 0 || rowGroups.put(group.firstRow(), group) != null) {
           throw new Declined("its rows cannot be numbered");
         }
@@ -98,6 +108,23 @@ public final class ListFile {
     }
   }
 
+  /**
+   * Has a remote file fetch the lists together with the other columns. Call it before the format's
+   * reader opens the file.
+   *
+   * @param others the columns which that reader takes
+   * @param filter that by which it leaves out pages
+   */
+  public void planReads(
+      Supplier<List<ColumnDescriptor>> others, Supplier<Optional<FilterPredicate>> filter) {
+    if (bytes() instanceof RemoteFile remote) {
+      List<ColumnDescriptor> columns = new ArrayList<>(others.get());
+      layouts.forEach(
+          layout -> columns.add(footer.schema().getColumnDescription(layout.path().toArray())));
+      plan = new ReadPlan(footer, remote, columns, filter.get());
+    }
+  }
+
   /** In the order of the wanted fields, depth first. */
   public List<ListLayout> layouts() {
     return layouts;
@@ -112,7 +139,7 @@ public final class ListFile {
   }
 
   boolean verifiesPages() {
-    return footer.verifiesPages;
+    return footer.options.usePageChecksumVerification();
   }
 
   public RowGroup rowGroupOf(long row) {
@@ -123,21 +150,16 @@ public final class ListFile {
     return entry.getValue();
   }
 
-  /** Null if the file has none. */
-  OffsetIndex offsetIndex(ColumnChunkMetaData chunk) throws IOException {
-    return footer.reader.readOffsetIndex(chunk);
+  /** Null if the file has none, or if to read it would cost a request. */
+  OffsetIndex offsetIndex(RowGroup group, ColumnChunkMetaData chunk) throws IOException {
+    return plan == null
+        ? footer.reader.readOffsetIndex(chunk)
+        : plan.offsetIndex(group.index(), chunk);
   }
 
-  /** Where the column's chunks, from this one on, first leave a gap that is not worth reading. */
-  long endOfNearChunks(ListLayout layout, ColumnChunkMetaData first) {
-    long end = first.getStartingPos() + first.getTotalSize();
-    for (RowGroup group : bytes().isRemote() ? rowGroups.values() : List.<RowGroup>of()) {
-      ColumnChunkMetaData chunk = group.chunks().get(layout);
-      if (chunk.getStartingPos() >= end && chunk.getStartingPos() - end <= NEAR_BYTES) {
-        end = chunk.getStartingPos() + chunk.getTotalSize();
-      }
-    }
-    return end;
+  /** The parts of a chunk that are fetched, in order. None if all of it is at hand. */
+  List<ReadPlan.PageRun> fetchedRuns(RowGroup group, ColumnChunkMetaData chunk) {
+    return plan == null ? List.of() : plan.runs(group.index(), chunk);
   }
 
   private void resolve(FileMetaData file, StructType lists, Configuration conf) throws Declined {
@@ -164,15 +186,16 @@ public final class ListFile {
     }
   }
 
-  private RowGroup rowGroup(BlockMetaData block) throws Declined {
+  private RowGroup rowGroup(int index, BlockMetaData block) throws Declined {
+    Map<ColumnPath, ColumnChunkMetaData> stored = new HashMap<>();
+    block.getColumns().forEach(chunk -> stored.putIfAbsent(chunk.getPath(), chunk));
     Map<ListLayout, ColumnChunkMetaData> chunks = new HashMap<>();
     double bytes = 0;
     for (ListLayout layout : layouts) {
-      ColumnChunkMetaData chunk =
-          block.getColumns().stream()
-              .filter(each -> each.getPath().equals(layout.path()))
-              .findFirst()
-              .orElseThrow(() -> new Declined("a row group lacks " + layout.path()));
+      ColumnChunkMetaData chunk = stored.get(layout.path());
+      if (chunk == null) {
+        throw new Declined("a row group lacks " + layout.path());
+      }
       if (!ENCODINGS.containsAll(chunk.getEncodings())) {
         throw new Declined(layout.path() + " has the encodings " + chunk.getEncodings());
       }
@@ -183,6 +206,6 @@ public final class ListFile {
       bytes += (double) chunk.getValueCount() * layout.type().bytes();
     }
     long bytesPerRow = Math.max(1, (long) Math.ceil(bytes / (double) block.getRowCount()));
-    return new RowGroup(block.getRowIndexOffset(), block.getRowCount(), chunks, bytesPerRow);
+    return new RowGroup(index, block.getRowIndexOffset(), block.getRowCount(), chunks, bytesPerRow);
   }
 }

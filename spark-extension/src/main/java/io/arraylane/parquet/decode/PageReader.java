@@ -6,6 +6,8 @@ import io.arraylane.parquet.io.SnappyLiterals;
 import io.arraylane.vector.Buffer;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -39,31 +41,48 @@ final class PageReader {
   private final Buffer dictionaryBuffer = new Buffer();
   private final Buffer valueBuffer = new Buffer();
 
+  private ListFile.RowGroup group;
   private ColumnChunkMetaData chunk;
   private long position;
+  private long chunkEnd;
+  // Where the pages that are wanted end. Nothing past it is read ahead.
   private long end;
-  private long aheadLimit;
   private long entriesLeft;
   private Bytes dictionary;
   private OffsetIndex index;
-  private boolean jumped;
+  private Deque<ReadPlan.PageRun> runsLeft;
+  private boolean skipsPages;
 
   PageReader(ListFile file, ListLayout layout, SQLMetric pagesRead) {
     this.file = file;
     this.layout = layout;
     this.pagesRead = pagesRead;
-    window = new FileWindow(file.bytes(), file.layouts().size());
+    window = new FileWindow(file.bytes());
   }
 
-  void start(ColumnChunkMetaData next) {
-    chunk = next;
+  void start(ListFile.RowGroup next) {
+    group = next;
+    chunk = group.chunks().get(layout);
     position = chunk.getStartingPos();
-    end = position + chunk.getTotalSize();
-    aheadLimit = file.endOfNearChunks(layout, chunk) + MAX_HEADER_BYTES;
+    chunkEnd = position + chunk.getTotalSize();
+    end = chunkEnd;
     entriesLeft = chunk.getValueCount();
     dictionary = null;
     index = null;
-    jumped = false;
+    runsLeft = new ArrayDeque<>(file.fetchedRuns(group, chunk));
+    skipsPages = !runsLeft.isEmpty();
+  }
+
+  /**
+   * Has {@link #next} stop where the fetched pages around {@code row} of the row group stop, and
+   * returns the row that follows them.
+   */
+  long stopAfterRunOf(long row) {
+    while (!runsLeft.isEmpty() && runsLeft.peek().endRow() <= row) {
+      runsLeft.pop();
+    }
+    end = runsLeft.isEmpty() ? chunkEnd : runsLeft.peek().bytes().end();
+    return runsLeft.isEmpty() ? group.rows() : runsLeft.peek().endRow();
   }
 
   /**
@@ -72,7 +91,7 @@ final class PageReader {
    */
   OptionalLong jumpTowards(long row, long current) throws IOException {
     if (index == null) {
-      index = file.offsetIndex(chunk);
+      index = file.offsetIndex(group, chunk);
     }
     int page = index == null ? -1 : lastPageFrom(row);
     if (page < 0 || index.getFirstRowIndex(page) <= current) {
@@ -80,20 +99,20 @@ final class PageReader {
     }
     // The index lists data pages only. Before them lies the dictionary.
     while (position < index.getOffset(0)) {
-      if (readPage() != null) {
+      if (readPage(index.getOffset(0)) != null) {
         throw new ParquetDecodingException("the page index leaves out a page");
       }
     }
     position = index.getOffset(page);
-    jumped = true;
+    skipsPages = true;
     return OptionalLong.of(index.getFirstRowIndex(page));
   }
 
   /** The next page that has entries, or null. It is valid until the next call. */
   Page next() throws IOException {
-    // After a jump, the count of entries left is only an upper bound.
-    while (entriesLeft > 0 && (!jumped || position < end)) {
-      Page page = readPage();
+    // Where pages are skipped, the count of entries left is only an upper bound.
+    while (entriesLeft > 0 && (!skipsPages || position < end)) {
+      Page page = readPage(end);
       if (page != null && page.entries() > 0) {
         return page;
       }
@@ -116,20 +135,21 @@ final class PageReader {
   }
 
   /** Null for a page that holds no rows. */
-  private Page readPage() throws IOException {
+  private Page readPage(long aheadLimit) throws IOException {
     // Early parquet-mr left the dictionary's header out of the chunk's size.
-    long limit = Math.min(end + MAX_HEADER_BYTES, file.bytes().length());
+    long limit = Math.min(chunkEnd + MAX_HEADER_BYTES, file.bytes().length());
     if (position < 0 || position >= limit) {
       throw new ParquetDecodingException("the column chunk ends early");
     }
-    PageHeader header = readHeader((int) Math.min(MAX_HEADER_BYTES, limit - position));
+    PageHeader header = readHeader(Math.min(aheadLimit, limit), limit);
     int size = header.getCompressed_page_size();
     if (size < 0 || size > limit - position) {
       throw new ParquetDecodingException("a page of %d bytes overruns its chunk".formatted(size));
     }
     // The next header comes with this page, to save a small read.
-    int fetched = (int) Math.min((long) size + MAX_HEADER_BYTES, limit - position);
-    Bytes body = window.load(position, fetched, aheadLimit).take(size);
+    long ahead = Math.min(aheadLimit, limit);
+    int fetched = (int) Math.max(size, Math.min((long) size + MAX_HEADER_BYTES, ahead - position));
+    Bytes body = window.load(position, fetched, ahead).take(size);
     position += size;
     if (file.verifiesPages() && header.isSetCrc()) {
       verify(body, header.getCrc());
@@ -156,14 +176,19 @@ final class PageReader {
     throw new ParquetDecodingException("a header does not describe its " + header.getType());
   }
 
-  private PageHeader readHeader(int length) throws IOException {
-    Bytes bytes = window.load(position, length, aheadLimit);
+  /** It reads on to {@code limit} only if the header does not end by {@code likelyLimit}. */
+  private PageHeader readHeader(long likelyLimit, long limit) throws IOException {
+    int length = (int) Math.max(1, Math.min(MAX_HEADER_BYTES, likelyLimit - position));
+    Bytes bytes = window.load(position, length, likelyLimit);
     ByteArrayInputStream in = new ByteArrayInputStream(bytes.array(), bytes.position(), length);
     PageHeader header = new PageHeader();
     try {
       // Util.readPageHeader would allocate up to 100 MB for a string's claimed length.
       header.read(new TCompactProtocol(new TIOStreamTransport(in), length, length));
     } catch (TException | RuntimeException e) {
+      if (likelyLimit < limit) {
+        return readHeader(limit, limit);
+      }
       throw new ParquetDecodingException("a page header cannot be read", e);
     }
     position += length - in.available();

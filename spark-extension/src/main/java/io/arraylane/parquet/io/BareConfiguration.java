@@ -10,7 +10,7 @@ import org.apache.hadoop.io.WritableUtils;
 
 /**
  * A configuration that is sent without the source of each property. Hadoop gzips each source on its
- * own, which is most of the cost of a broadcast, and a scan of ours makes three.
+ * own, which is most of the cost of a broadcast, and a scan of ours makes up to four.
  */
 public final class BareConfiguration extends Configuration {
   public BareConfiguration(Configuration other) {

@@ -1,35 +1,38 @@
 package io.arraylane.parquet.io;
 
-import io.arraylane.vector.Buffer;
 import java.io.Closeable;
 import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
 
 /** Ranges of a file, verified as its file system verifies them. */
-public interface FileBytes extends Closeable {
-  /** Each range starts at a multiple of this, and ends at one or at the end of the file. */
-  int ALIGNMENT = 4096;
-
-  /** A range that has been asked for. */
-  interface Request {
-    /** Waits for the bytes. */
-    void copyTo(byte[] target, int at) throws IOException;
+public sealed interface FileBytes extends Closeable permits LocalFile, RemoteFile {
+  /** A remote file is opened as by Spark's reader. */
+  static FileBytes open(Path path, Configuration conf) throws IOException {
+    String scheme = path.toUri().getScheme();
+    if (scheme == null || scheme.equals("file")) {
+      FileSystem system = path.getFileSystem(conf);
+      if (LocalFile.canStandInFor(system)) {
+        return new LocalFile(system, system.getFileStatus(path));
+      }
+    }
+    return new RemoteFile(HadoopInputFile.fromPath(path, conf));
   }
 
+  /** A remote file is opened as by Iceberg's reader. */
   static FileBytes open(FileSystem system, FileStatus status) throws IOException {
     return LocalFile.canStandInFor(system)
         ? new LocalFile(system, status)
-        : new RemoteFile(system, status);
+        : new RemoteFile(new HadoopFile(system, status));
   }
 
   long length();
 
-  /** Whether each read may take a round trip, so that reads should be large, and come early. */
-  boolean isRemote();
+  /** Each read starts at a multiple of this, and ends at one or at the end of the file. */
+  int alignment();
 
-  /**
-   * The file may start to read at once, into {@code spare}, which is then in use until the copy.
-   */
-  Request request(long position, int count, Buffer spare) throws IOException;
+  void readFully(long position, byte[] target, int at, int count) throws IOException;
 }

@@ -17,8 +17,8 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
 
 /**
- * A file system that holds only the files which we have open. Spark's reader takes nothing but a
- * path, and through one of these it shares our stream, and costs an object store no more calls.
+ * A file system that holds only the files which we have open. A format's reader takes nothing but a
+ * path, and through one of these it shares our stream and what we have fetched.
  */
 public final class LentFiles extends FileSystem {
   private static final String SCHEME = "arraylane-lent";

@@ -70,20 +70,18 @@ final class LocalFile implements FileBytes {
   }
 
   @Override
-  public boolean isRemote() {
-    return false;
+  public int alignment() {
+    return CHUNK_BYTES;
   }
 
   @Override
-  public Request request(long position, int count, Buffer spare) {
-    return (target, at) -> {
-      if (hadoops == null && read(position, target, at, count)) {
-        return;
-      }
-      hadoops = hadoops == null ? system.open(status.getPath()) : hadoops;
-      hadoops.seek(position);
-      hadoops.readFully(target, at, count);
-    };
+  public void readFully(long position, byte[] target, int at, int count) throws IOException {
+    if (hadoops == null && read(position, target, at, count)) {
+      return;
+    }
+    hadoops = hadoops == null ? system.open(status.getPath()) : hadoops;
+    hadoops.seek(position);
+    hadoops.readFully(target, at, count);
   }
 
   /** False if the range could not be read and verified. */

@@ -12,12 +12,10 @@ import org.apache.parquet.hadoop.util.HadoopStreams;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.SeekableInputStream;
 
-/**
- * An open file as the streams that parquet-java and Spark read. Its footer is fetched only once.
- */
+/** An open file, as the streams that parquet-java reads. */
 public final class SharedFile implements InputFile, Closeable {
-  private static final int TAIL_BYTES = 64 << 10;
-  private static final int MOST_AT_ONCE = 8 << 20;
+  private static final int LEAST_LOCAL_READ = 4096;
+  private static final int MOST_LOCAL_READ = 1 << 20;
 
   private final FileBytes bytes;
   private final String name;
@@ -26,7 +24,7 @@ public final class SharedFile implements InputFile, Closeable {
   public SharedFile(FileBytes bytes, String name) {
     this.bytes = bytes;
     this.name = name;
-    window = new FileWindow(bytes, 1);
+    window = new FileWindow(bytes);
   }
 
   public FileBytes bytes() {
@@ -43,7 +41,10 @@ public final class SharedFile implements InputFile, Closeable {
     return HadoopStreams.wrap(new FSDataInputStream(new Stream()));
   }
 
-  FSDataInputStream newHadoopStream() {
+  FSDataInputStream newHadoopStream() throws IOException {
+    if (bytes instanceof RemoteFile remote) {
+      remote.lend();
+    }
     return new FSDataInputStream(new Stream());
   }
 
@@ -60,6 +61,7 @@ public final class SharedFile implements InputFile, Closeable {
   /** It has a position of its own, and to close it leaves the file open. */
   private final class Stream extends FSInputStream {
     private long position;
+    private boolean hasJustMoved = true;
 
     @Override
     public int read() throws IOException {
@@ -69,19 +71,24 @@ public final class SharedFile implements InputFile, Closeable {
 
     @Override
     public int read(byte[] target, int at, int wanted) throws IOException {
-      int count = (int) Math.min(Math.min(wanted, MOST_AT_ONCE), getLength() - position);
+      int count = (int) Math.min(wanted, getLength() - position);
       if (count <= 0) {
         return wanted == 0 ? 0 : -1;
       }
-      // The footer's length comes first, and is followed by small reads of all that lies near it.
-      long tail = Math.max(0, getLength() - TAIL_BYTES);
-      long from = Math.min(position, tail);
-      long to =
-          position + count > tail ? getLength() : position + Math.max(count, FileBytes.ALIGNMENT);
-      Bytes loaded = window.load(from, (int) (to - from), to);
-      System.arraycopy(
-          loaded.array(), loaded.position() + (int) (position - from), target, at, count);
-      position += count;
+      if (bytes instanceof RemoteFile remote) {
+        // Pages are read in bulk. A filter that only looks at a dictionary starts with its header,
+        // which is parsed a byte at a time, and may then skip the row group.
+        if (hasJustMoved && count > 1) {
+          remote.fetchRowGroupAt(position);
+        }
+        count = remote.read(position, target, at, count);
+      } else {
+        count = Math.min(count, MOST_LOCAL_READ);
+        Bytes loaded = window.load(position, count, position + LEAST_LOCAL_READ);
+        System.arraycopy(loaded.array(), loaded.position(), target, at, count);
+      }
+      hasJustMoved = false;
+      position += Math.max(0, count);
       return count;
     }
 
@@ -89,7 +96,7 @@ public final class SharedFile implements InputFile, Closeable {
     public void readVectored(List<? extends FileRange> ranges, IntFunction<ByteBuffer> allocate)
         throws IOException {
       if (bytes instanceof RemoteFile remote) {
-        remote.stream.readVectored(ranges, allocate);
+        remote.readVectored(ranges);
       } else {
         super.readVectored(ranges, allocate);
       }
@@ -98,6 +105,7 @@ public final class SharedFile implements InputFile, Closeable {
     @Override
     public void seek(long target) {
       position = target;
+      hasJustMoved = true;
     }
 
     @Override

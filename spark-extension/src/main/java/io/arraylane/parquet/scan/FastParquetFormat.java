@@ -6,6 +6,9 @@ import io.arraylane.parquet.decode.ListFile;
 import io.arraylane.parquet.io.BareConfiguration;
 import io.arraylane.parquet.io.LentFiles;
 import io.arraylane.shim.DeltaLake;
+import io.arraylane.shim.PushedFilters;
+import io.arraylane.shim.SparkVersions;
+import io.arraylane.type.stored.Float16ParquetFormat;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -57,7 +60,15 @@ public final class FastParquetFormat extends ParquetFileFormat {
   @Override
   public Option<Seq<String>> vectorTypes(
       StructType requiredSchema, StructType partitionSchema, SQLConf conf) {
-    return readsLists ? Scala.none() : format.vectorTypes(requiredSchema, partitionSchema, conf);
+    return readsLists || mayReadByRow()
+        ? Scala.none()
+        : format.vectorTypes(requiredSchema, partitionSchema, conf);
+  }
+
+  /** A file whose lists only we can read may have other columns in an encoding that Spark lacks. */
+  private boolean mayReadByRow() {
+    return !SparkVersions.readsByteStreamSplit()
+        && (format instanceof Float16ParquetFormat || (readsLists && !DeltaLake.isFormat(format)));
   }
 
   @Override
@@ -73,6 +84,7 @@ public final class FastParquetFormat extends ParquetFileFormat {
     ColumnSplit columns = ColumnSplit.of(requiredSchema, ListFile.ROW_INDEX, true);
     // Spark writes the schema, and the settings that resolve it, into the configuration.
     Configuration conf = new BareConfiguration(hadoopConf);
+    StructType byRow = readsLists ? columns.others() : requiredSchema;
     SplitReader.Stock stock =
         new SplitReader.Stock(
             format.buildReaderWithPartitionValues(
@@ -89,7 +101,22 @@ public final class FastParquetFormat extends ParquetFileFormat {
                     new BareConfiguration(hadoopConf))
                 : null,
             DeltaLake.asStored(format, columns.others()),
-            DeltaLake.asStored(format, columns.lists()));
+            DeltaLake.asStored(format, columns.lists()),
+            mayReadByRow()
+                ? SparkRowReader.of(
+                    byRow,
+                    partitionSchema,
+                    partitions ->
+                        format.buildReaderWithPartitionValues(
+                            session,
+                            dataSchema,
+                            partitions,
+                            byRow,
+                            filters,
+                            options.updated(FileFormat.OPTION_RETURNING_BATCH(), "false"),
+                            new BareConfiguration(hadoopConf)))
+                : null,
+            PushedFilters.of(format, filters, session.sessionState().conf()));
     return new SplitReader(
         columns,
         stock,

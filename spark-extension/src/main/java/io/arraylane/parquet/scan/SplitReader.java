@@ -8,13 +8,14 @@ import io.arraylane.parquet.decode.Footer;
 import io.arraylane.parquet.decode.ListFile;
 import io.arraylane.parquet.io.FileBytes;
 import io.arraylane.parquet.io.LentFiles;
+import io.arraylane.parquet.io.RemoteFile;
 import io.arraylane.parquet.io.SharedFile;
 import io.arraylane.shim.FileScans;
+import io.arraylane.shim.PushedFilters;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.parquet.crypto.DecryptionPropertiesFactory;
 import org.apache.spark.SparkException;
 import org.apache.spark.broadcast.Broadcast;
@@ -36,13 +37,16 @@ final class SplitReader extends AbstractFunction1<PartitionedFile, Iterator<Inte
    * The format's own readers, and the names that the file has for their columns.
    *
    * @param ofOthers null where we read no column. It gives batches, passed off as rows
+   * @param byRow reads the other columns, or all if we read none. Null where it is never needed
    */
   record Stock(
       Function1<PartitionedFile, Iterator<InternalRow>> ofAll,
       StructType all,
       Function1<PartitionedFile, Iterator<InternalRow>> ofOthers,
       StructType others,
-      StructType lists)
+      StructType lists,
+      SparkRowReader byRow,
+      PushedFilters filters)
       implements Serializable {}
 
   private final ColumnSplit columns;
@@ -74,7 +78,6 @@ final class SplitReader extends AbstractFunction1<PartitionedFile, Iterator<Inte
     return (Iterator<InternalRow>) (Iterator<?>) new OpenRows(resources -> read(split, resources));
   }
 
-  @SuppressWarnings("unchecked")
   private Iterator<?> read(PartitionedFile split, OpenRows resources) throws IOException {
     Configuration conf = shared.value().value();
     Footer footer = footer(split, conf).orElse(null);
@@ -84,7 +87,7 @@ final class SplitReader extends AbstractFunction1<PartitionedFile, Iterator<Inte
     }
     resources.own(footer);
     PartitionedFile sparks =
-        footer.file().bytes().isRemote()
+        footer.file().bytes() instanceof RemoteFile
             ? FileScans.withPath(
                 split,
                 resources.own(LentFiles.lend(footer.file(), split.toPath().getName())).path())
@@ -102,14 +105,38 @@ final class SplitReader extends AbstractFunction1<PartitionedFile, Iterator<Inte
           new SparkException(
               "Column %s has NULL fixed-size arrays from DuckDB, which Spark's vectorized reader would misread. Set spark.sql.parquet.enableVectorizedReader to false"
                   .formatted(shifted.get())));
-    } else if (lists.isEmpty()) {
-      metrics.filesLeft().add(1);
-      return resources.own(stock.ofAll().apply(sparks));
+    } else if (lists.isPresent()) {
+      return handOut(stitch(footer, lists.get(), sparks, resources));
     }
-    Iterator<?> others = resources.own(stock.ofOthers().apply(sparks));
-    Iterator<ColumnarBatch> batches =
-        new StitchedBatches(
-            columns, lists.get(), (Iterator<ColumnarBatch>) others, batchBytes, metrics);
+    metrics.filesLeft().add(1);
+    return stock.ofOthers() == null && needsRowReader(footer, stock.all())
+        ? handOut(stock.byRow().read(sparks, row -> false, resources))
+        : resources.own(stock.ofAll().apply(sparks));
+  }
+
+  @SuppressWarnings("unchecked")
+  private Iterator<ColumnarBatch> stitch(
+      Footer footer, ListFile lists, PartitionedFile split, OpenRows resources) {
+    lists.planReads(
+        () -> footer.columnsFor(stock.others(), shared.value().value()),
+        () -> stock.filters().predicateFor(footer.schema()));
+    Iterator<?> others =
+        needsRowReader(footer, stock.others())
+            ? stock.byRow().read(split, RowBatches.atEndOfRowGroup(lists, columns), resources)
+            : resources.own(stock.ofOthers().apply(split));
+    return new StitchedBatches(
+        columns, lists, (Iterator<ColumnarBatch>) others, batchBytes, metrics);
+  }
+
+  private boolean needsRowReader(Footer footer, StructType wanted) {
+    return stock.byRow() != null
+        && footer.chunks().anyMatch(Footer::needsRowReader)
+        && footer
+            .chunksOf(footer.columnsFor(wanted, shared.value().value()))
+            .anyMatch(Footer::needsRowReader);
+  }
+
+  private Iterator<?> handOut(Iterator<ColumnarBatch> batches) {
     return givesBatches
         ? batches
         : Scala.iterator(Iterators.flatten(Scala.iterator(batches), ColumnarBatch::rowIterator));
@@ -121,10 +148,7 @@ final class SplitReader extends AbstractFunction1<PartitionedFile, Iterator<Inte
     if (conf.get(DecryptionPropertiesFactory.CRYPTO_FACTORY_CLASS_PROPERTY_NAME) != null) {
       return Optional.empty();
     }
-    FileSystem system = split.toPath().getFileSystem(conf);
-    SharedFile file =
-        new SharedFile(
-            FileBytes.open(system, system.getFileStatus(split.toPath())), split.urlEncodedPath());
+    SharedFile file = new SharedFile(FileBytes.open(split.toPath(), conf), split.urlEncodedPath());
     try {
       return Optional.of(new Footer(file, split.start(), split.length(), conf));
     } catch (RuntimeException notPlainParquet) {

@@ -1,4 +1,4 @@
-package io.arraylane;
+package io.arraylane.parquet.scan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.ChecksumException;
@@ -21,7 +22,15 @@ import org.apache.parquet.crypto.DecryptionPropertiesFactory;
 import org.apache.parquet.crypto.EncryptionPropertiesFactory;
 import org.apache.parquet.crypto.FileDecryptionProperties;
 import org.apache.parquet.crypto.FileEncryptionProperties;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.api.WriteSupport;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -98,6 +107,52 @@ class ParquetScanTest {
     assertThat(TestSpark.lines(rows)).containsExactly("{1, [2.0]}");
     assertThat(Plans.metric(rows, "Scan", "arraylaneRows")).isEqualTo(1);
     spark.sql("DROP TABLE defaulted");
+  }
+
+  /** Before 4.3, Spark's vectorized reader refuses the encoding, also in the other columns. */
+  @Test
+  void byteStreamSplitIsReadInEveryColumn() throws IOException {
+    MessageType schema =
+        MessageTypeParser.parseMessageType(
+            """
+            message m {
+              required int64 id;
+              optional double score;
+              required group v (LIST) { repeated group list { required fixed_len_byte_array(2) element (FLOAT16); } }
+            }
+            """);
+    Path file = Files.createDirectories(Path.of(path, "part=7")).resolve("split.parquet");
+    try (ParquetWriter<Group> writer =
+        ExampleParquetWriter.builder(new LocalOutputFile(file))
+            .withType(schema)
+            .withDictionaryEncoding(false)
+            .withByteStreamSplitEncoding(true)
+            .withRowGroupSize(4000L)
+            .withPageRowCountLimit(50)
+            .build()) {
+      for (long id = 0; id < 1000; id++) {
+        Group row = new SimpleGroup(schema).append("id", id).append("score", id / 2.0);
+        // From 1024 to 2048, the FLOAT16s are the integers.
+        long bits = 0x6400 + id;
+        byte[] half = {(byte) bits, (byte) (bits >> 8)};
+        row.addGroup("v").addGroup("list").append("element", Binary.fromConstantByteArray(half));
+        writer.write(row);
+      }
+    }
+    for (boolean ignoresCorruptFiles : List.of(false, true)) {
+      Dataset<Row> table =
+          spark.read().option("ignoreCorruptFiles", ignoresCorruptFiles).parquet(path);
+      assertThat(TestSpark.lines(table))
+          .containsExactlyElementsOf(
+              IntStream.range(0, 1000)
+                  .mapToObj(id -> "%d | %s | [%d.0] | 7".formatted(id, id / 2.0, 1024 + id))
+                  .toList());
+      assertThat(Plans.metric(table, "Scan", "arraylaneRows")).isEqualTo(1000);
+      assertThat(TestSpark.lines(table.where("id IN (60, 999)").select("v")))
+          .containsExactly("[1084.0]", "[2023.0]");
+      assertThat(TestSpark.lines(table.selectExpr("sum(score)", "max(part)")))
+          .containsExactly("249750.0 | 7");
+    }
   }
 
   /** Encrypts whole files with one key. */
