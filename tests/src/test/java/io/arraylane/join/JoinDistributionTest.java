@@ -5,11 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.arraylane.config.Settings;
 import io.arraylane.testing.Plans;
+import io.arraylane.testing.ShuffleCounter;
 import io.arraylane.testing.TestSpark;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
-import org.apache.spark.scheduler.SparkListener;
-import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -52,21 +53,16 @@ public class JoinDistributionTest {
       delimiter = '#',
       textBlock =
           """
-          id < 40      # true         # 256k # 1 # 2 # true
-          true         # id < 40      # 256k # 8 # 1 # true
-          id < 500     # id > 100     # 64b  # 16 # 1 # false
-          id < 500     # id > 100     # 600b # 2 # 1 # false
-          true         # true         # 256k # 1 # 1 # false
-          true         # true         # 1k   # 2 # 2 # false
-          true         # true         # 100b # 16 # 16 # false
+          id < 40      # true         # 256k # broadcast left  # 2
+          true         # id < 40      # 256k # broadcast right # 8
+          id < 500     # id > 100     # 64b  # blocked         # 10
+          id < 500     # id > 100     # 600b # blocked         # 2
+          true         # true         # 256k # self            # 1
+          true         # true         # 400b # self            # 2
+          true         # true         # 100b # self            # 2
           """)
   void everyLayoutGivesThePlainAnswer(
-      String left,
-      String right,
-      String batch,
-      long leftBlocks,
-      long rightBlocks,
-      boolean broadcasts) {
+      String left, String right, String batch, String plan, long leastTasks) {
     spark.sql("CREATE TEMP VIEW l AS SELECT * FROM t WHERE " + left);
     spark.sql("CREATE TEMP VIEW r AS SELECT * FROM t WHERE " + right);
     String score = "array_distance(l.v, r.v)";
@@ -88,11 +84,10 @@ public class JoinDistributionTest {
             "SELECT %s FROM l LEFT JOIN r ON nearest_by(%s, 3) AND l.id <> r.id AND %2$s < 4.3"
                 .formatted(columns, score));
     assertThat(sorted(join)).isEqualTo(nearest).anyMatch(row -> row.endsWith("NULL"));
-    assertThat(
-            List.of(
-                Plans.metric(join, JOIN, "leftBlocks"), Plans.metric(join, JOIN, "rightBlocks")))
-        .containsExactly(leftBlocks, rightBlocks);
-    assertThat(Plans.metric(join, JOIN, "broadcastBytes") > 0).isEqualTo(broadcasts);
+    assertThat(Plans.text(join)).contains("ran " + plan);
+    assertThat(Plans.metric(join, JOIN, "tasks")).isBetween(leastTasks, 2 * leastTasks);
+    assertThat(Plans.metric(join, JOIN, "broadcastBytes") > 0)
+        .isEqualTo(plan.startsWith("broadcast"));
     assertThat(Plans.names(join)).doesNotContain("ColumnarToRow");
     if (left.equals(right)) {
       long scored = ROWS - ROWS / 50;
@@ -108,16 +103,7 @@ public class JoinDistributionTest {
   void theShuffleStaysUnderFiveTimesInputPlusOutput(String left, String batch) throws Exception {
     spark.conf().set("spark.sql.shuffle.partitions", 200);
     spark.conf().set(Settings.BATCH_BYTES, batch);
-    AtomicLong written = new AtomicLong();
-    SparkListener listener =
-        new SparkListener() {
-          @Override
-          public void onTaskEnd(SparkListenerTaskEnd task) {
-            written.addAndGet(task.taskMetrics().shuffleWriteMetrics().bytesWritten());
-          }
-        };
-    spark.sparkContext().listenerBus().waitUntilEmpty();
-    spark.sparkContext().addSparkListener(listener);
+    ShuffleCounter shuffle = new ShuffleCounter(spark.sparkContext());
     int pairs =
         spark
             .sql(
@@ -125,11 +111,11 @@ public class JoinDistributionTest {
                     .formatted(left))
             .collectAsList()
             .size();
-    spark.sparkContext().listenerBus().waitUntilEmpty();
-    spark.sparkContext().removeSparkListener(listener);
+    long written = shuffle.take();
+    shuffle.close();
     long input = ROWS * (Long.BYTES + 32L * Float.BYTES);
     long output = pairs * (2L * Long.BYTES + Float.BYTES);
-    assertThat(written.get()).isPositive().isLessThan(5 * (input + output));
+    assertThat(written).isPositive().isLessThan(5 * (input + output));
   }
 
   @ParameterizedTest
@@ -190,7 +176,95 @@ public class JoinDistributionTest {
             "SELECT count(*), sum(int(l.id = r.id)) FROM k l JOIN (SELECT * FROM k WHERE id >= 0) r ON l.key = r.key AND nearest_by(array_distance(l.v, r.v), 1)");
     assertThat(TestSpark.lines(join)).containsExactly("588 | 588");
     assertThat(Plans.metric(join, JOIN, "pairs")).isEqualTo(pairs);
-    assertThat(Plans.metric(join, JOIN, "leftBlocks")).isGreaterThan(1);
+    assertThat(Plans.metric(join, JOIN, "tasks")).isGreaterThan(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      textBlock =
+          """
+          id < 100 # true                    # 1    # 256k # broadcast left
+          id < 500 # true                    # 1    # 100b # blocked
+          true     # true                    # 1    # 100b # self
+          true     # l.id % 7 = r.id % 7     # 1    # 100b # by key
+          id > 0   # least(l.id, 9) = least(r.id, 9) # 1 # 100b # by key
+          """)
+  void thePlannerPredictsPairsAndShuffleWithinAFactorOfTwo(
+      String left, String condition, double recall, String batch, String plan) throws Exception {
+    spark.conf().set(Settings.BATCH_BYTES, batch);
+    spark.conf().set("spark.sql.autoBroadcastJoinThreshold", -1);
+    Dataset<Row> join =
+        spark.sql(
+            "SELECT l.id, r.id FROM (SELECT * FROM t WHERE %s) l JOIN t r ON nearest_by(array_distance(l.v, r.v), 5, %s) AND %s"
+                .formatted(left, recall, condition));
+    assertPredicted(join, plan);
+  }
+
+  /** Runs the join. */
+  static void assertPredicted(Dataset<Row> join, String plan) throws Exception {
+    try (ShuffleCounter shuffle = new ShuffleCounter(join.sparkSession().sparkContext())) {
+      join.collect();
+      assertThat(Plans.text(join)).contains("ran " + plan);
+      assertThat(
+              (double) Plans.metric(join, JOIN, "predictedPairs")
+                  / (double) Plans.metric(join, JOIN, "pairs"))
+          .as("pairs")
+          .isBetween(0.5, 2.0);
+      assertThat(
+              (double) Plans.metric(join, JOIN, "predictedShuffle") / (double) shuffle.takeRead())
+          .as("shuffle")
+          .isBetween(0.5, 2.0);
+    }
+  }
+
+  @Test
+  void aFailureOfItsInputDoesNotSpoilACachedJoin() throws IOException {
+    Path broken = Files.createFile(TestSpark.newPath());
+    String path = broken.toString();
+    spark
+        .udf()
+        .register(
+            "flaky",
+            (UDF1<Long, Long>)
+                id -> {
+                  if (Files.exists(Path.of(path))) {
+                    throw new IOException("not now");
+                  }
+                  return id;
+                },
+            DataTypes.LongType);
+    Dataset<Row> join =
+        spark
+            .sql(
+                "SELECT a, id FROM (SELECT flaky(id) AS a, v AS u FROM t WHERE id < 5) JOIN t ON nearest_by(array_distance(u, v), 1)")
+            .cache();
+    assertThatThrownBy(join::count).hasStackTraceContaining("not now");
+    Files.delete(broken);
+    assertThat(join.where("a = id").count()).isEqualTo(5);
+    join.unpersist();
+  }
+
+  /**
+   * In Spark's canonical form, the first column that a node makes has the id of its first input.
+   */
+  @Test
+  void twoJoinsThatDifferOnlyInTheScoreAreNotTakenForOne() {
+    String path = TestSpark.newPath().toString();
+    spark
+        .sql("SELECT float(id + 100) AS w, array(float(id)) AS v FROM range(3)")
+        .write()
+        .parquet(path);
+    spark.read().parquet(path).createOrReplaceTempView("p");
+    String join =
+        "(SELECT /*+ REPARTITION(2) */ %s AS x FROM p l JOIN p r ON nearest_by(array_distance(l.v, r.v), 1) AND l.w <> r.w)";
+    assertThat(
+            sorted(
+                spark.sql(
+                    join.formatted("l.w")
+                        + " UNION ALL "
+                        + join.formatted("array_distance(l.v, r.v)"))))
+        .containsExactly("1.0", "1.0", "1.0", "100.0", "101.0", "102.0");
   }
 
   @Test

@@ -64,15 +64,20 @@ record BlockPlanner(CostModel model) {
     return 1e15 * tooLong
         + waves * cost.taskSeconds()
         + merge
-        + WASTE_WEIGHT * cost.coreSeconds() / cores;
+        + WASTE_WEIGHT * cost.coreSeconds() / Math.sqrt(cores);
   }
 
   double longestTask() {
     return TASK_SECONDS * Math.min(1, model.cluster().scale());
   }
 
+  /** Rows fall into blocks by chance, so small blocks need room to spare. */
   private int leftBlocks(RowGroup group) {
-    return model.cluster().blocksFor((double) group.leftRows() * model.leftRowMemory());
+    double bytes = (double) group.leftRows() * model.leftRowMemory();
+    double rowsPerBlock =
+        Math.max(1, (double) model.cluster().blockBytes() / model.leftRowMemory());
+    int blocks = model.cluster().blocksFor(bytes);
+    return blocks == 1 ? 1 : model.cluster().blocksFor(bytes * (1 + 3 / Math.sqrt(rowsPerBlock)));
   }
 
   private JoinPlan.Blocked blocked(RowGroup group, int leftBlocks, int rightBlocks) {
