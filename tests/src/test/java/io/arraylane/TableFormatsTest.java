@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.arraylane.testing.Jvm;
 import io.arraylane.testing.SizedFiles;
 import io.arraylane.testing.SqlWorker;
+import io.arraylane.testing.StoreFileSystem;
 import io.arraylane.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -38,6 +39,7 @@ class TableFormatsTest {
       aFilesSizeBindsNeither();
       deltaMakesNoConstraintOfAFilesSize();
       historiesReadAsTheFormatsReadThem();
+      deltaFetchesOnlyThePagesThatAFilterLeaves();
     }
   }
 
@@ -99,6 +101,22 @@ class TableFormatsTest {
     spark.run("ALTER TABLE ice.db.files SET TBLPROPERTIES ('write.format.default' = 'orc')");
     spark.run("INSERT INTO ice.db.files SELECT * FROM ice.db.vectors");
     readsAlike("SELECT * FROM ice.db.files");
+  }
+
+  /** The filter names the column as the table does, and the page index as the file does. */
+  private void deltaFetchesOnlyThePagesThatAFilterLeaves() {
+    Path table = TestSpark.newPath();
+    spark.run("SET parquet.page.row.count.limit = 100");
+    spark.run(
+        "CREATE TABLE delta.`%s` USING delta TBLPROPERTIES ('delta.columnMapping.mode' = 'name') AS SELECT id, transform(sequence(1, 64), i -> float(hash(id, i))) AS v FROM range(0, 4000, 1, 1)"
+            .formatted(table));
+    spark.run("RESET parquet.page.row.count.limit");
+    String query = "SELECT size(v) FROM delta.`store://%s` WHERE id = 777".formatted(table);
+    assertThat(rows("EXPLAIN " + query).get(0)).contains("lists by Arraylane");
+    spark.run("STORE BYTES");
+    assertThat(rows(query)).containsExactly("64");
+    // Of a file of 1 MB.
+    assertThat(Long.parseLong(rows("STORE BYTES").get(0))).isBetween(25_000L, 100_000L);
   }
 
   private void followHistory(String table, String format, String properties) {
@@ -319,6 +337,8 @@ class TableFormatsTest {
                 "-Dspark.sql.shuffle.partitions=2",
                 "-Dspark.sql.extensions=" + extensions,
                 "-Dspark.databricks.delta.snapshotPartitions=1",
+                "-Dspark.hadoop.fs.store.impl=" + StoreFileSystem.class.getName(),
+                "-Dspark.delta.logStore.store.impl=io.delta.storage.LocalLogStore",
                 "-Dspark.sql.catalog.ice.warehouse=" + TestSpark.newFolder()),
         "spark");
   }

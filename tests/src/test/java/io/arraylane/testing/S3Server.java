@@ -47,6 +47,7 @@ public final class S3Server implements AutoCloseable {
     Answer to(Request request);
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Stored(byte[] bytes, String tag) {}
 
   static {

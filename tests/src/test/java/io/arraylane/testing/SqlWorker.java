@@ -134,6 +134,9 @@ public final class SqlWorker implements AutoCloseable {
     return sql -> {
       if (sql.equals("SHUFFLED")) {
         return new Reply(0, "", List.of(String.valueOf(shuffled.take())), null, null);
+      } else if (sql.equals("STORE BYTES")) {
+        String bytes = String.valueOf(StoreFileSystem.BYTES.getAndSet(0));
+        return new Reply(0, "", List.of(bytes), null, null);
       } else if (sql.startsWith("WRITE ")) {
         Writes.run(spark, sql);
         return new Reply(0, "", List.of(), null, null);
