@@ -7,7 +7,9 @@ import io.arraylane.analysis.storage.TextFilesTest;
 import io.arraylane.join.NearestJoinTest;
 import io.arraylane.lambda.LambdaPropertyTest;
 import io.arraylane.optimizer.ExclusionsTest;
+import io.arraylane.optimizer.GroupedRanksTest;
 import io.arraylane.optimizer.JoinFormsTest;
+import io.arraylane.optimizer.KeyPruningTest;
 import io.arraylane.parquet.scan.ObjectStoreTest;
 import io.arraylane.parquet.write.ParquetWriterTest;
 import io.arraylane.planning.PlanShapesTest;
@@ -67,6 +69,8 @@ class MatrixTest {
             NearestJoinTest.class,
             JoinFormsTest.class,
             ExclusionsTest.class,
+            GroupedRanksTest.class,
+            KeyPruningTest.class,
             LambdaPropertyTest.class,
             RegistrySweepTest.class);
     assertThat(pass(jvm, suites)).doesNotContain("scalar kernels");

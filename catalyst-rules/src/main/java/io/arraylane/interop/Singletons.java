@@ -1,15 +1,20 @@
 package io.arraylane.interop;
 
+import java.util.List;
 import org.apache.spark.sql.catalyst.analysis.AnsiTypeCoercion$;
 import org.apache.spark.sql.catalyst.analysis.PersistedView$;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction$;
 import org.apache.spark.sql.catalyst.analysis.ViewType;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.AttributeMap;
 import org.apache.spark.sql.catalyst.expressions.AttributeMap$;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExpressionSet;
+import org.apache.spark.sql.catalyst.expressions.ExpressionSet$;
 import org.apache.spark.sql.catalyst.expressions.NullOrdering;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.NullsLast$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateMode;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
@@ -52,6 +57,14 @@ public final class Singletons {
   /** The type to which SQL converts values of the two types to compare them, if it has one. */
   public static Option<DataType> widerType(DataType one, DataType other) {
     return AnsiTypeCoercion$.MODULE$.findWiderTypeForTwo(one, other);
+  }
+
+  public static SortOrder ascending(Expression key) {
+    return new SortOrder(key, Ascending$.MODULE$, NULLS_FIRST, Scala.seqOf());
+  }
+
+  public static ExpressionSet setOf(List<Expression> expressions) {
+    return ExpressionSet$.MODULE$.apply(Scala.seq(expressions));
   }
 
   /** A call by name, for the analyzer to look up. */

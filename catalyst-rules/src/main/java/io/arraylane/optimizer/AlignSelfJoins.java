@@ -22,13 +22,15 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 
 /**
- * Makes the sides of a self-join the same plan again, so that it scores each pair once. Spark has
- * by now given each side its own columns, and its own tests for NULL.
+ * Gives both sides of a self-join the same plan, so that the operator can score each pair once for
+ * both its rows. By now Spark has pruned each side to its own columns, and has added its own tests
+ * for NULL. This gives each side the columns of both, and drops the tests that the join makes
+ * anyway.
  */
 final class AlignSelfJoins {
   private AlignSelfJoins() {}
 
-  /** A side as a projection of a filter of a base. */
+  /** One side, seen as a projection of a filter of a base plan. */
   private record Side(ProjectionChain chain, List<Attribute> columns, JoinInput input) {
     static Side of(LogicalPlan plan, JoinInput input) {
       return new Side(ProjectionChain.from(plan), Trees.output(plan), input);
@@ -60,9 +62,11 @@ final class AlignSelfJoins {
   private static LogicalPlan align(NearestJoin join) {
     Side left = Side.of(join.left, join.leftInput);
     Side right = Side.of(join.right, join.rightInput);
+    // Two copies of another join have the same score column, and only their aliases tell them
+    // apart.
     if (join.search.goal().formula().hasTerms()
         || !left.base().sameResult(right.base())
-        || join.left.equals(join.right)) {
+        || left.base().outputSet().intersect(right.base().outputSet()).nonEmpty()) {
       return join;
     }
     List<Expression> leftValues = left.in(left, left.values());
@@ -104,8 +108,8 @@ final class AlignSelfJoins {
     NearestJoin aligned =
         new NearestJoin(
             join.search,
-            ((JoinInput) rename.apply(join.leftInput)).holding(Trees.output(newLeft)),
-            ((JoinInput) rename.apply(join.rightInput)).holding(Trees.output(newRight)),
+            ((JoinInput) rename.apply(join.leftInput)).keeping(Trees.output(newLeft)),
+            ((JoinInput) rename.apply(join.rightInput)).keeping(Trees.output(newRight)),
             Scala.seq(Scala.list(join.conditions).stream().map(rename).toList()),
             rename.apply(join.value),
             join.score,
@@ -119,14 +123,16 @@ final class AlignSelfJoins {
     return new Project(Trees.named(columns), aligned);
   }
 
-  /** To merge deeper chains could compute a column, such as a model's output, twice. */
+  /**
+   * At most a projection of a filter. To merge more operators could compute a costly column twice.
+   */
   private static boolean isFlat(LogicalPlan side) {
     LogicalPlan input = side instanceof Project ? side.children().head() : side;
     return (input instanceof Filter ? input.children().head() : input)
         .equals(ProjectionChain.from(side).base());
   }
 
-  /** Whether it tests for NULL a column without which the join pairs no row anyway. */
+  /** Whether the test only drops rows with a NULL that keeps them from matching anyway. */
   private static boolean isImplied(NearestJoin join, Side side, Expression test) {
     if (!(test instanceof IsNotNull notNull)) {
       return false;
@@ -135,7 +141,8 @@ final class AlignSelfJoins {
     if (join.search.ranking().nulls() == Ranking.Nulls.DROPPED) {
       needed.add(side.input.vector());
     }
-    // A call that is not Spark's own may rely on the test having come first.
+    // A user's function may rely on the test having come first, so the conditions from there on do
+    // not count.
     Scala.list(join.conditions).stream()
         .takeWhile(each -> !Trees.contains(each, UserDefinedExpression.class))
         .forEach(needed::add);

@@ -36,10 +36,10 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
- * The pairs of a left and a right row that pass some conditions: what every form of our join
- * searches.
+ * The pairs of a left and a right row that pass some conditions. Every rule first describes its
+ * join in this way, and then calls {@link #search} to build the {@link NearestJoin}.
  *
- * @param outer whether a left row without a pair is kept
+ * @param outer whether a left row that is in no pair is kept
  */
 record CandidatePairs(
     LogicalPlan left, LogicalPlan right, List<Expression> conditions, boolean outer) {
@@ -58,6 +58,9 @@ record CandidatePairs(
     if (join.left().isStreaming() && join.right().isStreaming()) {
       return Verdict.declined(
           "both sides are streams; join a stream to a table, or use foreachBatch");
+    } else if (RenewTablesOfStreams.sharesIds(join.left(), join.right())) {
+      return Verdict.declined(
+          "the stream meets one table in two subqueries; write one of them as a join");
     } else if (!outer && !(type instanceof InnerLike) && !keepsOnlyLeft(type)) {
       return Verdict.declined(
           "the join is not inner, left, right, semi or anti; write a FULL join as a LEFT join and an ANTI join");
@@ -76,6 +79,7 @@ record CandidatePairs(
     return (swaps ? candidates.swapped() : candidates).evaluable();
   }
 
+  /** Whether the join only asks if a left row has a match. */
   static boolean keepsOnlyLeft(JoinType type) {
     return type.equals(Singletons.LEFT_SEMI)
         || type.equals(Singletons.LEFT_ANTI)
@@ -114,7 +118,10 @@ record CandidatePairs(
     return conditions.stream().anyMatch(each -> ScoreExpressions.isSame(each, condition));
   }
 
-  /** With the conditions on one side applied to it, as Spark would for a join of its own. */
+  /**
+   * Moves each condition that uses only one side into a filter on that side, as Spark does for its
+   * own joins.
+   */
   CandidatePairs withSidesFiltered() {
     List<Expression> ofLeft = new ArrayList<>();
     List<Expression> ofRight = new ArrayList<>();
@@ -157,7 +164,7 @@ record CandidatePairs(
     return new CandidatePairs(widened, right, rewritten, outer);
   }
 
-  /** Whether all the pairs of a left row give the expression one value. */
+  /** Whether the expression has the same value in all the pairs of one left row. */
   boolean isFixedByLeft(Expression expression) {
     List<Expression> equalToLeft =
         conditions.stream()
@@ -169,7 +176,10 @@ record CandidatePairs(
             || equalToLeft.stream().anyMatch(expression::semanticEquals));
   }
 
-  /** Our join, bounded by any constant threshold that the conditions put on the value. */
+  /**
+   * Our join. If the conditions put a constant threshold on the value, the search uses it to skip
+   * pairs.
+   */
   NearestJoin search(ScoredValue value, Ranking ranking) {
     OptionalDouble bound = Threshold.boundOn(value.value(), ranking, conditions);
     // No NULL passes a threshold.
@@ -181,6 +191,7 @@ record CandidatePairs(
     return search(value, narrowed, bound.orElse(ranking.worstScore()));
   }
 
+  /** Our join, given that the conditions accept no pair whose value ranks below {@code bound}. */
   NearestJoin search(ScoredValue value, Ranking ranking, double bound) {
     PairScore.Across vectors = value.vectors();
     List<Equality> keys = new ArrayList<>();
@@ -199,7 +210,7 @@ record CandidatePairs(
             .orElse(1);
     Expression leftVector =
         outer && ranking.nulls() == Ranking.Nulls.DROPPED
-            ? ofSearchingRows(vectors.left())
+            ? vectorIfRowCanMatch(vectors.left())
             : vectors.left();
     return NearestJoin.of(
         new Search(vectors.score(), new Goal(ranking, value.formula(), bound), outer, recall),
@@ -214,10 +225,11 @@ record CandidatePairs(
   }
 
   /**
-   * NULL for a left row that its own conditions rule out. An outer join must keep that row, but
-   * need not try it with every right one. The conditions stay, to raise their errors in their turn.
+   * The left vector, or NULL if the row fails the conditions on the left side alone. An outer join
+   * must keep such a row, but need not search for it. Those conditions also stay in the join, which
+   * raises any error of theirs.
    */
-  private Expression ofSearchingRows(Expression vector) {
+  private Expression vectorIfRowCanMatch(Expression vector) {
     return conditions.stream()
         .filter(each -> Expressions.isOf(each, left))
         .reduce(And::new)

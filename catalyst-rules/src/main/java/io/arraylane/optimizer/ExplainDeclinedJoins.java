@@ -3,8 +3,8 @@ package io.arraylane.optimizer;
 import io.arraylane.function.join.PairScore;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
+import io.arraylane.plan.DeclinedScore;
 import io.arraylane.plan.NearestJoin;
-import io.arraylane.plan.NotSearched;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
@@ -13,7 +13,8 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 
 /**
- * Makes EXPLAIN say, beside a score of the two sides of one of Spark's joins, why it is not ours.
+ * Where Spark runs a join over a score, makes EXPLAIN show beside that score why our join was not
+ * used.
  */
 final class ExplainDeclinedJoins {
   private static final TreeNodeTag<String> REASON = new TreeNodeTag<>("arraylane.declined");
@@ -22,7 +23,10 @@ final class ExplainDeclinedJoins {
 
   private ExplainDeclinedJoins() {}
 
-  /** The first reason stands, since it is of the fullest form that was tried. */
+  /**
+   * Keeps the first reason given for a join. It comes from the highest operator, which saw most of
+   * the query.
+   */
   static LogicalPlan note(Join join, String reason) {
     if (join.getTagValue(REASON).isEmpty()) {
       join.setTagValue(REASON, reason);
@@ -37,10 +41,12 @@ final class ExplainDeclinedJoins {
                 Trees.mapExpressions(node, root -> Trees.up(root, each -> explained(node, each)))));
   }
 
-  /** A subquery is optimised alone, and then again within its query. */
+  /**
+   * Removes earlier notes, since Spark optimises a subquery alone, and then again within its query.
+   */
   static LogicalPlan withoutNotes(LogicalPlan plan) {
     return plan.transformAllExpressions(
-        Scala.total(each -> each instanceof NotSearched note ? note.child(0) : each));
+        Scala.total(each -> each instanceof DeclinedScore note ? note.child(0) : each));
   }
 
   private static Expression explained(LogicalPlan node, Expression call) {
@@ -49,11 +55,12 @@ final class ExplainDeclinedJoins {
     }
     return joinScoredBy(node, call)
         .<Expression>map(
-            join -> new NotSearched(call, Scala.optional(join.getTagValue(REASON)).orElse(NO_FORM)))
+            join ->
+                new DeclinedScore(call, Scala.optional(join.getTagValue(REASON)).orElse(NO_FORM)))
         .orElse(call);
   }
 
-  /** The call is of the node's inputs. */
+  /** The join at or below the node that the call takes one vector from each side of. */
   private static Optional<Join> joinScoredBy(LogicalPlan node, Expression call) {
     if (node instanceof Join join
         && PairScore.across(call, join.left(), join.right()).isPresent()) {

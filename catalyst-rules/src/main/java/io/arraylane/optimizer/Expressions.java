@@ -27,11 +27,11 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.types.DataTypes;
 import scala.collection.immutable.Seq;
 
-/** What the join rules ask of an expression. */
+/** Helpers for the expressions that the join rules take apart and build. */
 final class Expressions {
   private Expressions() {}
 
-  /** Whether our join can evaluate it for a pair, at any time. */
+  /** Whether our join can evaluate it for any pair, in any order and more than once. */
   static boolean isEvaluable(Expression expression) {
     return expression.deterministic()
         && !Trees.any(

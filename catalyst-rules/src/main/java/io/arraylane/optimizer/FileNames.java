@@ -21,8 +21,8 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
- * Keeps {@code input_file_name()} and its kin working above our join. They tell what the running
- * task is reading, and our join reads its sides before it gives a row.
+ * Keeps {@code input_file_name()} and its two related functions working above our join. They tell
+ * which file the running task is reading, but our join has read its sides before it gives a row.
  */
 final class FileNames {
   private static final TreeNodeTag<Boolean> BELOW_A_USE =
@@ -49,7 +49,10 @@ final class FileNames {
     }
   }
 
-  /** What Spark gives there depends on its own plan, which a query without our functions keeps. */
+  /**
+   * Declines a join that uses only Spark's functions, if a file name is asked for above it. The
+   * name then depends on Spark's plan, and such a query must give what it gives without Arraylane.
+   */
   static Verdict<LogicalPlan> allow(Join join, LogicalPlan replacement) {
     return join.getTagValue(BELOW_A_USE).isDefined() && hasSparksScore(replacement)
         ? Verdict.declined(
@@ -57,6 +60,7 @@ final class FileNames {
         : Verdict.taken(replacement);
   }
 
+  /** As {@link #allow}, for a rule that runs before the joins are marked. */
   static boolean allowAnywhereIn(LogicalPlan query, LogicalPlan replacement) {
     return !hasSparksScore(replacement) || !query.exists(FileNames::isUsedBy);
   }

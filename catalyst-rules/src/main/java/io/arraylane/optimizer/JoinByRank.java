@@ -43,13 +43,16 @@ public final class JoinByRank {
             node ->
                 hasNearestBy(node)
                     ? nearestBy(node)
-                    : standard(node)
+                    : standardForm(node)
                         .filter(ours -> FileNames.allowAnywhereIn(plan, ours))
                         .orElse(node)));
   }
 
-  /** Spark can run these itself. It makes plain joins of them, for the later rules to judge. */
-  private static Optional<LogicalPlan> standard(LogicalPlan node) {
+  /**
+   * {@code NEAREST BY} and LATERAL. If this declines one, Spark rewrites it as a plain join, which
+   * the later rules may still take.
+   */
+  private static Optional<LogicalPlan> standardForm(LogicalPlan node) {
     Optional<NearestBy> nearestBy = NearestBy.of(node);
     if ((nearestBy.isEmpty() && !(node instanceof LateralJoin))
         || !Settings.columnar()

@@ -29,7 +29,10 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 final class JoinByThreshold {
   private JoinByThreshold() {}
 
-  /** The conditions accept no pair whose value is on the wrong side of the bound. */
+  /**
+   * One threshold of the join: the value must be at least the bound if {@code isLower}, and
+   * otherwise at most.
+   */
   private record Bounded(ScoredValue value, boolean isLower, double bound) {
     /** A threshold that keeps the near pairs is likely to keep the fewest. */
     int cost() {
@@ -37,7 +40,10 @@ final class JoinByThreshold {
     }
   }
 
-  /** For a join, or a filter: from Spark 4.2, one on a selected score stays above its join. */
+  /**
+   * Takes a join, or a filter above one: from Spark 4.2, a filter on a selected score is not pushed
+   * into its join.
+   */
   static LogicalPlan rewrite(LogicalPlan top) {
     return ProjectedJoin.of(ProjectionChain.from(top))
         .filter(below -> top instanceof Join || below.join().joinType() instanceof InnerLike)
@@ -86,7 +92,8 @@ final class JoinByThreshold {
         new Subtract(
             ScoreExpressions.asDouble(threshold.value()),
             ScoreExpressions.asDouble(threshold.limit()));
-    // The difference is NaN where a NaN or two infinities are compared, and such a pair may pass.
+    // Bound the difference by 0. It is NaN where a NaN or two infinities are compared, and such a
+    // pair may pass.
     return candidates
         .read(excess)
         .map(value -> value.withValue(new NaNvl(excess, ScoreExpressions.literal(0))))

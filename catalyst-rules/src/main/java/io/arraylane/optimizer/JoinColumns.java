@@ -30,7 +30,10 @@ import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 
-/** Replaces calls above our join with columns that it gives, through the operators between. */
+/**
+ * Replaces a call above our join, such as the score, with a column that the join gives. It adds
+ * that column to each operator in between.
+ */
 final class JoinColumns {
   /** A plan that has one more column than before. */
   record Widened(LogicalPlan plan, Attribute column) {
@@ -88,7 +91,10 @@ final class JoinColumns {
         : new Project(Trees.named(Trees.output(node)), changed);
   }
 
-  /** Widens the input that can give the call. */
+  /**
+   * A column with the call's value, if one of the inputs can give it. That input is then replaced
+   * in the list.
+   */
   private Expression columnOrCall(List<LogicalPlan> inputs, Expression call) {
     for (int i = 0; i < inputs.size(); i++) {
       Optional<Widened> widened = widen(inputs.get(i), call);
@@ -143,6 +149,11 @@ final class JoinColumns {
       return type instanceof InnerLike
           || (input == 0 ? keepsLeft : type.equals(Singletons.RIGHT_OUTER));
     }
+    return passesRowsOn(node);
+  }
+
+  /** Whether the operator has one input, whose rows it may drop or reorder, but does not change. */
+  static boolean passesRowsOn(LogicalPlan node) {
     return node instanceof Filter
         || node instanceof Sort
         || node instanceof Window

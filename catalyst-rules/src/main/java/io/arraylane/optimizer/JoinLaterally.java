@@ -17,15 +17,11 @@ import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.LessThanOrEqual;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.MonotonicallyIncreasingID;
 import org.apache.spark.sql.catalyst.expressions.OuterReference;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
-import org.apache.spark.sql.catalyst.expressions.RowNumber;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.SubExprUtils;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
-import org.apache.spark.sql.catalyst.expressions.WindowExpression;
-import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LateralJoin;
@@ -33,9 +29,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
-import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.types.DataTypes;
-import scala.collection.immutable.Seq;
 
 /**
  * Turns {@code l, LATERAL (SELECT … FROM r WHERE … ORDER BY distance LIMIT k)} into our join. Spark
@@ -83,11 +77,11 @@ final class JoinLaterally {
             .filter(each -> !each.equals(Literal.TrueLiteral()))
             .stream()
             .toList();
-    if (!fits(order) || (outer && !afterLimit.isEmpty())) {
+    if (!isSupported(order) || (outer && !afterLimit.isEmpty())) {
       return Optional.empty();
     }
     boolean hasTieBreakers = order.size() > 1;
-    Alias leftRow = Trees.alias(new MonotonicallyIncreasingID(), "left_row");
+
     Alias matched = Trees.alias(Literal.TrueLiteral(), "matched");
     CandidatePairs all =
         new CandidatePairs(
@@ -98,9 +92,12 @@ final class JoinLaterally {
                     .toList(),
                 outer)
             .withSidesFiltered();
+    // The join ranks by the score alone. If other sort keys follow, it keeps the ties, and a window
+    // over each left row's matches chooses among them.
+    RowIds lefts = hasTieBreakers ? RowIds.of(all.left()) : new RowIds(all.left(), List.of());
     CandidatePairs marked =
         new CandidatePairs(
-            hasTieBreakers ? Expressions.withColumn(all.left(), leftRow) : all.left(),
+            lefts.plan(),
             outer ? Expressions.withColumn(all.right(), matched) : all.right(),
             all.conditions(),
             outer);
@@ -112,17 +109,18 @@ final class JoinLaterally {
                 candidates
                     .read(order.get(0).child())
                     .<LogicalPlan>map(value -> candidates.search(value, ranking)))
-        .map(pairs -> hasTieBreakers ? firstOfEach(pairs, leftRow.toAttribute(), order, k) : pairs)
+        .map(pairs -> hasTieBreakers ? firstOfEach(pairs, lefts.id(), order, k) : pairs)
         .map(pairs -> Expressions.filtered(selected(pairs, matched.toAttribute()), afterLimit))
         .optional();
   }
 
-  private boolean fits(List<SortOrder> order) {
+  private boolean isSupported(List<SortOrder> order) {
     LogicalPlan right = belowSort.base();
     return aboveLimit.filters().isEmpty()
         && aboveSort.filters().isEmpty()
-        && !join.isStreaming()
+        && !(join.isStreaming() && order.size() > 1)
         && !right.isStreaming()
+        && !RenewTablesOfStreams.sharesIds(join.left(), right)
         && !SubExprUtils.hasOuterReferences(right)
         && right.outputSet().intersect(join.left().outputSet()).isEmpty()
         && order.stream().allMatch(Expressions::isEvaluable)
@@ -132,8 +130,8 @@ final class JoinLaterally {
   }
 
   private static LogicalPlan firstOfEach(
-      LogicalPlan pairs, Attribute leftRow, List<SortOrder> order, int k) {
-    // Keys that are columns let the score come from the join, and the vectors stay behind.
+      LogicalPlan pairs, List<Expression> leftId, List<SortOrder> order, int k) {
+    // With the sort keys as columns, the score comes from the join, and no vector is shuffled.
     List<Expression> keys = new ArrayList<>();
     UnaryOperator<Expression> asColumn =
         key -> {
@@ -141,23 +139,15 @@ final class JoinLaterally {
           keys.add(column);
           return column.toAttribute();
         };
-    Seq<SortOrder> byColumns =
-        Scala.seq(
-            order.stream().map(each -> (SortOrder) Trees.mapChildren(each, asColumn)).toList());
+    List<SortOrder> byColumns =
+        order.stream().map(each -> (SortOrder) Trees.mapChildren(each, asColumn)).toList();
     LogicalPlan keyed =
         Trees.withNullabilityOfInput(
             new Project(Trees.named(Expressions.concat(Trees.output(pairs), keys)), pairs));
-    RowNumber number = new RowNumber();
-    Seq<Expression> partition = Scala.seqOf(leftRow);
-    Alias rank =
-        Trees.alias(
-            new WindowExpression(
-                number, new WindowSpecDefinition(partition, byColumns, number.frame())),
-            "rank");
+    LogicalPlan numbered = Trees.withNullabilityOfInput(RowIds.numbered(keyed, leftId, byColumns));
     return new Filter(
-        new LessThanOrEqual(rank.toAttribute(), new Literal(k, DataTypes.IntegerType)),
-        Trees.withNullabilityOfInput(
-            new Window(Trees.named(List.of(rank)), partition, byColumns, keyed, Scala.none())));
+        new LessThanOrEqual(numbered.output().last(), new Literal(k, DataTypes.IntegerType)),
+        numbered);
   }
 
   /** The columns of the lateral join. Those of the subquery are NULL for an unmatched row. */
@@ -180,7 +170,7 @@ final class JoinLaterally {
     return ofPair(aboveSort.inline().apply(aboveLimit.inline().apply(column)));
   }
 
-  /** Spells an expression of the sort's columns in those of the two sides. */
+  /** Rewrites an expression of the sort's columns in those of the two sides. */
   private Expression ofPair(Expression expression) {
     return uncorrelated(belowSort.inline().apply(expression));
   }

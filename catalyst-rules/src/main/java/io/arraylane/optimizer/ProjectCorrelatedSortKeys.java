@@ -70,8 +70,9 @@ public final class ProjectCorrelatedSortKeys {
   }
 
   /**
-   * Spark would test {@code k = outer.k + 1} only after the limit. It does not see through {@code
-   * coalesce(test)}, which the optimizer unwraps later.
+   * Wraps each correlated equality in {@code coalesce}, which the optimizer removes later. Spark
+   * would otherwise move a test such as {@code k = outer.k + 1} above the limit, and give wrong
+   * rows.
    */
   private static LogicalPlan withEqualitiesHidden(LogicalPlan node) {
     return node instanceof Filter || node instanceof Join

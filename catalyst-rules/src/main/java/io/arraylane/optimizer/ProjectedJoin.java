@@ -2,15 +2,14 @@ package io.arraylane.optimizer;
 
 import io.arraylane.function.Verdict;
 import io.arraylane.function.join.ScoredValue;
-import io.arraylane.search.Ranking;
+import io.arraylane.plan.NearestJoin;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
-/** One of Spark's joins, under any projections and filters. */
+/** One of Spark's joins, with the projections and filters above it. */
 record ProjectedJoin(Join join, ProjectionChain chain) {
   static Optional<ProjectedJoin> of(ProjectionChain chain) {
     return chain.base() instanceof Join join
@@ -18,13 +17,22 @@ record ProjectedJoin(Join join, ProjectionChain chain) {
         : Optional.empty();
   }
 
+  /** The join that a window or an aggregate reads, if it reads one. */
+  static Optional<ProjectedJoin> below(LogicalPlan operator) {
+    return of(ProjectionChain.throughAntiJoins(operator.children().head()));
+  }
+
   List<Expression> filters() {
     return chain.filters();
   }
 
-  /** Spells an expression of the top's columns in the join's. */
+  /** Rewrites an expression of the top operator's columns in those of the join. */
   Expression inline(Expression expression) {
     return chain.inline().apply(expression);
+  }
+
+  List<Expression> inline(List<Expression> expressions) {
+    return expressions.stream().map(this::inline).toList();
   }
 
   /** Whether an expression of the join's columns scores a vector of each side. */
@@ -33,8 +41,8 @@ record ProjectedJoin(Join join, ProjectionChain chain) {
   }
 
   /**
-   * The same operators over the replacement, or else over the join, with the reason noted. Filters
-   * stay, though the replacement applies them too.
+   * The same operators over the replacement. If there is none, the join stays, with the reason
+   * noted for EXPLAIN. The filters stay in either case, though the replacement applies them too.
    */
   LogicalPlan replacedBy(Verdict<LogicalPlan> replacement) {
     return chain
@@ -45,36 +53,8 @@ record ProjectedJoin(Join join, ProjectionChain chain) {
                 .orElse(reason -> ExplainDeclinedJoins.note(join, reason)));
   }
 
-  /**
-   * The same operators over each left row's best pairs. The best of a group are among those, if all
-   * the pairs of a left row fall in one group.
-   *
-   * @param groups and {@code value} are of the join's columns
-   * @param ranking or the reason why no limit applies
-   */
-  LogicalPlan pruned(List<Expression> groups, Expression value, Verdict<Ranking> ranking) {
-    Verdict<CandidatePairs> pairs =
-        CandidatePairs.of(this).flatMap(candidates -> groupedByLeft(candidates, groups));
-    return replacedBy(
-        ranking.flatMap(
-            best ->
-                pairs.flatMap(
-                    candidates ->
-                        candidates
-                            .read(value)
-                            .map(scored -> candidates.search(scored, best).inPlaceOf(join)))));
-  }
-
-  private static Verdict<CandidatePairs> groupedByLeft(
-      CandidatePairs candidates, List<Expression> keys) {
-    return (candidates.outer()
-            ? Stream.of(candidates)
-            : Stream.of(candidates, candidates.swapped()))
-        .filter(each -> keys.stream().allMatch(each::isFixedByLeft))
-        .findFirst()
-        .map(Verdict::taken)
-        .orElse(
-            Verdict.declined(
-                "the groups depend on both sides, or on the one that an outer join does not keep; group or partition by columns of one side"));
+  /** The same operators over the pairs that a search keeps. */
+  LogicalPlan searchedBy(Verdict<NearestJoin> search) {
+    return replacedBy(search.map(pairs -> pairs.inPlaceOf(join)));
   }
 }

@@ -4,6 +4,7 @@ import io.arraylane.function.Verdict;
 import io.arraylane.function.join.ScoreExpressions;
 import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
+import io.arraylane.plan.NearestJoin;
 import io.arraylane.search.Ranking;
 import io.arraylane.shim.NearestBy;
 import java.util.ArrayList;
@@ -25,31 +26,34 @@ import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /**
- * Finds {@code min}, {@code max}, {@code min_by} and {@code max_by} of a score over a join. The
- * aggregate stays, and decides.
+ * Finds {@code min}, {@code max}, {@code min_by} and {@code max_by} of a score over a join, and
+ * gives the aggregate only each row's best pairs. The aggregate stays, and makes the final choice.
  */
 final class PruneAggregatedPairs {
   private PruneAggregatedPairs() {}
 
   /** A call that needs only the pairs that are best by {@code value}. */
-  private record Extreme(Expression value, Ranking ranking) {}
+  record Extreme(Expression value, Ranking ranking) {
+    boolean isSameAs(Extreme other) {
+      return ranking.equals(other.ranking) && ScoreExpressions.isSame(value, other.value);
+    }
+  }
 
   static LogicalPlan rewrite(Aggregate aggregate) {
-    Optional<ProjectedJoin> found =
-        ProjectedJoin.of(ProjectionChain.throughAntiJoins(aggregate.child()));
+    Optional<ProjectedJoin> found = ProjectedJoin.below(aggregate);
     if (found.isEmpty()) {
       return aggregate;
     }
-    ProjectedJoin below = found.get();
+    ProjectedJoin join = found.get();
     List<Extreme> extremes = new ArrayList<>();
     List<Expression> groups = Scala.list(aggregate.groupingExpressions());
     boolean needsAllPairs = false;
     for (AggregateExpression call : calls(aggregate)) {
       Optional<Extreme> extreme =
-          extreme(call, below::inline).filter(each -> below.isScoredBy(each.value()));
+          extreme(call, join::inline).filter(each -> join.isScoredBy(each.value()));
       extreme.ifPresent(extremes::add);
       if (extreme.isEmpty()) {
-        // Such a call is safe if each left row gives it one value, as a group's key must.
+        // A call such as min(l.name) is safe if all the pairs of a left row give it the same input.
         groups.addAll(Trees.children(call.aggregateFunction()));
         needsAllPairs |= !ignoresRepeats(call);
       }
@@ -59,23 +63,23 @@ final class PruneAggregatedPairs {
       return aggregate;
     }
     Extreme first = extremes.get(0);
-    needsAllPairs |=
-        !extremes.stream()
-            .allMatch(
-                each ->
-                    each.ranking().equals(first.ranking())
-                        && ScoreExpressions.isSame(each.value(), first.value()));
-    Verdict<Ranking> ranking =
-        needsAllPairs
+    List<Expression> keys = join.inline(groups);
+    Verdict<CandidatePairs> pairs =
+        needsAllPairs || !extremes.stream().allMatch(first::isSameAs)
             ? Verdict.declined(
                 "another aggregate, or a FILTER, needs more than the best pairs by one score; compute it in a query of its own")
-            : Verdict.taken(first.ranking());
-    return aggregate.withNewChildren(
-        Scala.seqOf(
-            below.pruned(groups.stream().map(below::inline).toList(), first.value(), ranking)));
+            : CandidatePairs.of(join);
+    Verdict<NearestJoin> search =
+        pairs
+            .flatMap(each -> Grouping.of(each, keys))
+            .require(
+                grouping -> grouping.rightKeys().isEmpty(),
+                "the groups depend on both sides, or on the one that an outer join does not keep; group by columns of one side, or rank the groups and keep the best k")
+            .flatMap(grouping -> grouping.search(first.value(), first.ranking()));
+    return Trees.over(aggregate, join.searchedBy(search));
   }
 
-  private static List<AggregateExpression> calls(Aggregate aggregate) {
+  static List<AggregateExpression> calls(Aggregate aggregate) {
     return Trees.expressions(aggregate.aggregateExpressions()).stream()
         .flatMap(PruneAggregatedPairs::callsIn)
         .toList();
@@ -96,8 +100,8 @@ final class PruneAggregatedPairs {
         || function instanceof Last;
   }
 
-  private static Optional<Extreme> extreme(
-      AggregateExpression call, UnaryOperator<Expression> inline) {
+  /** Nothing unless the call picks the rows that are best by one value. */
+  static Optional<Extreme> extreme(AggregateExpression call, UnaryOperator<Expression> inline) {
     AggregateFunction function = call.aggregateFunction();
     List<Expression> arguments = Trees.children(function);
     boolean takesK = NearestBy.isBestK(function);

@@ -30,7 +30,8 @@ final class PruneJoinColumns {
     LogicalPlan current = plan;
     for (int round = 0; round < MOST_ROUNDS; round++) {
       LogicalPlan pruned =
-          RemoveNoopOperators.apply(CollapseProject.apply(ColumnPruning.apply(current)));
+          RemoveNoopOperators.apply(CollapseProject.apply(ColumnPruning.apply(current)))
+              .transformDown(Scala.total(RowIds::withoutUnusedColumns));
       if (pruned.fastEquals(current)) {
         break;
       }
@@ -39,7 +40,10 @@ final class PruneJoinColumns {
     return current;
   }
 
-  /** Spark takes a struct's fields below only the operators that it knows. */
+  /**
+   * Selects a struct's used fields below our join. Spark does so only for the operators that it
+   * knows.
+   */
   private static LogicalPlan fields(LogicalPlan node) {
     if (!(node instanceof Project project && project.child() instanceof NearestJoin join)) {
       return node;

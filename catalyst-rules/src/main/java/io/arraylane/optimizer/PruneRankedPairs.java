@@ -14,39 +14,56 @@ import org.apache.spark.sql.catalyst.expressions.Rank;
 import org.apache.spark.sql.catalyst.expressions.RowNumber;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.optimizer.InferWindowGroupLimit;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.plans.logical.WindowGroupLimit;
 
 /**
- * Finds {@code row_number() OVER (PARTITION BY left keys ORDER BY distance) <= k} over a join. The
- * window and its filter stay, and decide.
+ * Finds {@code row_number() OVER (PARTITION BY l.id ORDER BY distance) <= k} over a join, and gives
+ * the window only the pairs that can pass. The window and its filter stay, and make the final
+ * choice.
  */
 final class PruneRankedPairs {
   private PruneRankedPairs() {}
 
   static LogicalPlan rewrite(Filter filter, Window window) {
-    // A subquery was optimised alone first, and so has Spark's own limit already.
+    if (window.orderSpec().isEmpty()) {
+      return filter;
+    }
+    // In a subquery, which Spark optimises first, it has already put its own limit below the
+    // window.
     LogicalPlan consumer = window.child() instanceof WindowGroupLimit limit ? limit : window;
-    Optional<ProjectedJoin> found =
-        ProjectedJoin.of(ProjectionChain.throughAntiJoins(consumer.children().head()));
-    if (found.isEmpty() || window.orderSpec().isEmpty()) {
-      return filter;
-    }
-    ProjectedJoin below = found.get();
-    Expression key = below.inline(window.orderSpec().head().child());
-    if (!below.isScoredBy(key)) {
-      return filter;
-    }
-    List<Expression> groups =
-        Scala.list(window.partitionSpec()).stream().map(below::inline).toList();
-    LogicalPlan pruned = below.pruned(groups, key, ranking(filter, window));
+    ProjectionChain chain = ProjectionChain.throughAntiJoins(consumer.children().head());
+    Verdict<Ranking> ranking = ranking(filter, window);
+    LogicalPlan pruned =
+        chain.base() instanceof Aggregate aggregate
+            ? PruneRankedGroups.rewrite(window, ranking, chain, aggregate)
+            : ProjectedJoin.of(chain)
+                .flatMap(join -> prune(window, ranking, join))
+                .orElse(consumer.children().head());
     LogicalPlan input = consumer instanceof Window ? pruned : Trees.over(consumer, pruned);
     return Trees.over(filter, Trees.over(window, input));
   }
 
-  /** Any one limit will do: a row's ranks depend only on the rows before it, and those all stay. */
+  private static Optional<LogicalPlan> prune(
+      Window window, Verdict<Ranking> ranking, ProjectedJoin join) {
+    Expression value = join.inline(window.orderSpec().head().child());
+    if (!join.isScoredBy(value)) {
+      return Optional.empty();
+    }
+    List<Expression> keys = join.inline(Scala.list(window.partitionSpec()));
+    Verdict<Grouping> grouping = CandidatePairs.of(join).flatMap(pairs -> Grouping.of(pairs, keys));
+    return Optional.of(
+        join.searchedBy(
+            ranking.flatMap(best -> grouping.flatMap(groups -> groups.search(value, best)))));
+  }
+
+  /**
+   * If the filter limits several ranks, any one of those limits will do. A row's ranks depend only
+   * on the rows before it, and the search keeps all of those.
+   */
   private static Verdict<Ranking> ranking(Filter filter, Window window) {
     List<Expression> columns = Trees.expressions(window.windowExpressions());
     if (!columns.stream().allMatch(each -> ties(each, window).isPresent())) {

@@ -11,7 +11,10 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
-/** Each left row is searched for alone, so one that a filter drops need not be. */
+/**
+ * Moves a filter on left columns below our join. A left row's matches do not depend on the other
+ * left rows, so this only saves work.
+ */
 public final class PushFiltersToLeft {
   private PushFiltersToLeft() {}
 

@@ -13,7 +13,10 @@ import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
-/** Takes a score that the query uses above our join from the join, so that no vector follows it. */
+/**
+ * Where a query computes the score again above our join, takes it from the join instead. The
+ * vectors then need not leave the join.
+ */
 final class ReuseScores {
   private ReuseScores() {}
 
@@ -28,7 +31,10 @@ final class ReuseScores {
     return new JoinColumns(PairScore::isScore, ReuseScores::scoreOf).rewrite(tested);
   }
 
-  /** Spark infers that the vectors of a compared score are not NULL. The score tells as much. */
+  /**
+   * Spark infers that the vectors of a compared score are not NULL. This tests the score in their
+   * place.
+   */
   private static LogicalPlan withoutTestsOfVectors(Filter filter, NearestJoin join) {
     List<Expression> conditions = Trees.conjuncts(filter.condition());
     Predicate<Expression> isOwnScore = node -> PairScore.isScore(node) && join.computes(node);
@@ -49,7 +55,9 @@ final class ReuseScores {
             .toList());
   }
 
-  /** Under a new id: the copies of an inlined common table share the join's own. */
+  /**
+   * The score under an alias of its own, since two copies of one join have the same score column.
+   */
   private static Optional<JoinColumns.Widened> scoreOf(NearestJoin join, Expression call) {
     return join.computes(call)
         ? Optional.of(JoinColumns.Widened.of(join, join.score, "pair_score"))

@@ -19,7 +19,8 @@ import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 
 /**
- * Finds our join in plain SQL, once filters have reached their joins, and then fits the plan to it.
+ * Finds our join in plain SQL, once Spark has pushed filters into the joins. Then it optimises the
+ * plan around all our joins.
  */
 public final class SearchJoins {
 
@@ -33,17 +34,24 @@ public final class SearchJoins {
             && plan.exists(SearchJoins::hasScore)
             && Settings.columnar();
     LogicalPlan searched = mayHaveJoins ? ExplainDeclinedJoins.rewrite(find(plan)) : plan;
-    return searched.exists(node -> node instanceof NearestJoin)
-        ? AlignSelfJoins.rewrite(
-            PruneJoinColumns.rewrite(FileNames.carry(ReuseScores.rewrite(searched))))
-        : searched;
+    return searched.exists(node -> node instanceof NearestJoin) ? optimize(searched) : searched;
+  }
+
+  /** Does for our joins what Spark's rules do only for its own, and a little more. */
+  private static LogicalPlan optimize(LogicalPlan plan) {
+    LogicalPlan filtered = InferKeyFilters.rewrite(plan);
+    LogicalPlan narrow = PruneJoinColumns.rewrite(FileNames.carry(ReuseScores.rewrite(filtered)));
+    return PrunePartitionsByKeys.rewrite(AlignSelfJoins.rewrite(narrow));
   }
 
   private static boolean hasScore(LogicalPlan node) {
     return node.expressions().exists(Expressions::hasScore);
   }
 
-  /** From the top, so that a window or an aggregate takes its join's threshold along. */
+  /**
+   * Works from the top down, so that a window or an aggregate claims a join before its threshold
+   * does.
+   */
   private static LogicalPlan find(LogicalPlan plan) {
     LogicalPlan joins =
         ExplainDeclinedJoins.withoutNotes(plan)
@@ -63,7 +71,10 @@ public final class SearchJoins {
             }));
   }
 
-  /** Spark makes joins of EXISTS and IN only after the last rule that we can add. */
+  /**
+   * Makes joins of an EXISTS or IN with a score. Spark would do so only after the last rule that we
+   * can add.
+   */
   private static LogicalPlan withSubqueriesJoined(LogicalPlan node) {
     Predicate<Expression> isScored =
         each -> (each instanceof Exists || each instanceof ListQuery) && Expressions.hasScore(each);

@@ -28,9 +28,7 @@ record Threshold(Expression value, Expression limit, boolean isLower) {
         .toList();
   }
 
-  /**
-   * The tightest constant that the conditions demand of the value, from the ranking's worse end.
-   */
+  /** The strictest constant threshold on the value that cuts off the ranking's worse end. */
   static OptionalDouble boundOn(Expression value, Ranking ranking, List<Expression> conditions) {
     DoubleStream limits =
         in(conditions).stream()

@@ -25,7 +25,7 @@ public final class JoinInput extends ExpressionNode {
     TERMS,
     PER,
     DISTINCT_BY,
-    HELD
+    KEPT
   }
 
   /** How many children each {@link Part} has. */
@@ -59,9 +59,9 @@ public final class JoinInput extends ExpressionNode {
     return with(Part.DISTINCT_BY, values.stream().map(Keys::normalized).toList());
   }
 
-  /** The same, and keeping Spark from pruning these columns, needed or not. */
-  public JoinInput holding(List<Attribute> columns) {
-    return with(Part.HELD, List.copyOf(columns));
+  /** Makes Spark keep these columns in the side's plan, even if nothing uses them. */
+  public JoinInput keeping(List<Attribute> columns) {
+    return with(Part.KEPT, List.copyOf(columns));
   }
 
   public Expression vector() {

@@ -10,7 +10,10 @@ import org.apache.spark.sql.catalyst.plans.logical.statsEstimation.EstimationUti
 import scala.Option;
 import scala.math.BigInt;
 
-/** How much a nearest-neighbour join gives. Spark would multiply the bytes of its sides. */
+/**
+ * Estimates the size of a nearest-neighbour join. Spark's default would multiply the bytes of its
+ * sides.
+ */
 final class JoinSize {
   private JoinSize() {}
 

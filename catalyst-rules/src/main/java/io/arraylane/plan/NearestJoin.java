@@ -4,13 +4,16 @@ import io.arraylane.function.join.PairScore;
 import io.arraylane.function.join.ScoreExpressions;
 import io.arraylane.interop.LogicalNode;
 import io.arraylane.interop.Scala;
+import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;
 import io.arraylane.search.Ranking;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExpressionSet;
 import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -25,17 +28,26 @@ import scala.collection.immutable.Seq;
 /**
  * Pairs of a left and a right row, chosen by the score of their vectors. Its columns are those of
  * the two sides, then the score, then the rank if it has one.
+ *
+ * <p>The score and the rank must leave the join under an alias of another name. When a plan is used
+ * twice, as in a self-join, Spark gives each copy of an alias a new id, but not these columns. To
+ * be a {@code MultiInstanceRelation} would not help: Spark takes that for a leaf, and would renew
+ * one join above another forever.
  */
 public final class NearestJoin extends LogicalNode {
   private static final long serialVersionUID = 1L;
+
+  // Spark removes an alias that keeps a column's name, so this is one that no user would choose.
+  private static final String SCORE_NAME = "_nearest_score";
 
   public final Search search;
   public final JoinInput leftInput;
   public final JoinInput rightInput;
 
   /**
-   * Of the two rows and {@link ScoreOfPair}. A pair that fails one does not count. Those before the
-   * first that uses the score guard it.
+   * Tests of the two rows and {@link ScoreOfPair}. A pair that fails one is not ranked. Those
+   * before the first that uses the score are tested before the score is computed, so they can guard
+   * it.
    */
   public final Seq<Expression> conditions;
 
@@ -95,7 +107,7 @@ public final class NearestJoin extends LogicalNode {
             conditions.stream().map(each -> ScoreExpressions.replacing(each, call, own)).toList()),
         ScoreExpressions.replacing(value, call, own),
         DataTypeUtils.toAttribute(
-            new StructField("score", call.dataType(), nullable, Metadata.empty())),
+            new StructField(SCORE_NAME, call.dataType(), nullable, Metadata.empty())),
         Scala.seqOf(),
         left,
         right);
@@ -111,7 +123,7 @@ public final class NearestJoin extends LogicalNode {
     return new NearestJoin(search, leftInput, input, conditions, value, score, rank, left, right);
   }
 
-  /** With just the columns of {@code join}. */
+  /** This join, with just the columns of the one that it replaces. */
   public LogicalPlan inPlaceOf(LogicalPlan join) {
     return new Project(Trees.named(Trees.output(join)), this);
   }
@@ -122,7 +134,8 @@ public final class NearestJoin extends LogicalNode {
     if (search.outer() && !Trees.isNullWith(rightInput.vector(), Attribute.class::isInstance)) {
       return false;
     }
-    // A left vector that is withheld matches nothing, so each pair has the vector itself.
+    // The left vector may be replaced by NULL for rows that cannot match. A row that is in a pair
+    // has the vector itself.
     Expression offered =
         leftInput.vector() instanceof If choice
                 && choice.falseValue() instanceof Literal literal
@@ -149,6 +162,22 @@ public final class NearestJoin extends LogicalNode {
     columns.add(score);
     columns.addAll(Scala.list(rank));
     return Scala.seq(columns);
+  }
+
+  /** What is true of every pair: what is known of each side, and that their keys are equal. */
+  public ExpressionSet constraintsOfPairs() {
+    List<Expression> known = Scala.list(left.constraints());
+    known.addAll(Scala.list(right.constraints()));
+    for (int i = 0; i < leftInput.keys().size(); i++) {
+      known.add(new EqualTo(leftInput.keys().get(i), rightInput.keys().get(i)));
+    }
+    return Singletons.setOf(known);
+  }
+
+  /** From these, Spark infers more filters above the join. */
+  @Override
+  public ExpressionSet validConstraints() {
+    return search.outer() ? left.constraints() : constraintsOfPairs();
   }
 
   @Override

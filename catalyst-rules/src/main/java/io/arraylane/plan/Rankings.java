@@ -4,7 +4,7 @@ import io.arraylane.interop.Singletons;
 import io.arraylane.search.Ranking;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 
-/** Spark's sort orders, as the core ranks. */
+/** Translates Spark's sort order into the core's {@link Ranking}. */
 public final class Rankings {
   private Rankings() {}
 

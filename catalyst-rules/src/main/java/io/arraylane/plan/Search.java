@@ -7,9 +7,10 @@ import java.io.Serializable;
 
 /**
  * Which pairs a nearest-neighbour join keeps. Under a ranking that keeps ties, it may give more
- * pairs than those, so an operator above must have the last word.
+ * pairs than those, so a window or an aggregate above must make the final choice.
  *
- * @param outer whether a left row without a match is kept, beside NULLs and a NULL score
+ * @param outer whether a left row without a match is kept, with NULL for the right columns and the
+ *     score
  * @param recall the share of the true pairs that it must find, on average
  */
 public record Search(PairScore score, Goal goal, boolean outer, double recall)

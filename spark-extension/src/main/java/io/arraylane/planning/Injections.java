@@ -8,6 +8,7 @@ import io.arraylane.optimizer.JoinByRank;
 import io.arraylane.optimizer.ProjectCorrelatedSortKeys;
 import io.arraylane.optimizer.ProjectSortKeys;
 import io.arraylane.optimizer.PushFiltersToLeft;
+import io.arraylane.optimizer.RenewTablesOfStreams;
 import io.arraylane.optimizer.SearchJoins;
 import java.util.List;
 import org.apache.spark.sql.ExperimentalMethods;
@@ -24,6 +25,8 @@ public final class Injections {
     extensions.injectPostHocResolutionRule(
         session ->
             new NamedRule<>(ProjectCorrelatedSortKeys.class, ProjectCorrelatedSortKeys::rewrite));
+    extensions.injectPlanNormalizationRule(
+        session -> new NamedRule<>(RenewTablesOfStreams.class, RenewTablesOfStreams::rewrite));
     extensions.injectPlanNormalizationRule(
         session -> new NamedRule<>(JoinByRank.class, JoinByRank::rewrite));
     extensions.injectOptimizerRule(

@@ -58,14 +58,15 @@ public class ExclusionsTest {
         "r.id IN (SELECT item FROM seen WHERE who = l.id GROUP BY item HAVING count(*) < 2)"
       })
   void anExclusionAppliesBeforeTheRanking(String condition) {
-    String nearest = "SELECT l.id, %s FROM l JOIN r ON nearest_by(D, 3) AND " + condition;
+
     String allowed = "FROM l, r WHERE nanvl(D, NULL) IS NOT NULL AND " + condition;
     // Ties may fall either way, so the scores must be the best, and the pairs merely allowed.
     List<String> expected =
         plainLines(
             "SELECT l.id, D, row_number() OVER (PARTITION BY l.id ORDER BY D) <= 3, r.id "
                 + allowed);
-    Dataset<Row> ours = query(nearest.formatted("D, r.id"));
+    Dataset<Row> ours =
+        query("SELECT l.id, D, r.id FROM l JOIN r ON nearest_by(D, 3) AND " + condition);
     List<String> found = sortedLines(ours);
 
     assertThat(found.stream().map(line -> line.substring(0, line.lastIndexOf(" | "))))

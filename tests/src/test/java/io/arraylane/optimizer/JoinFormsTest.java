@@ -23,6 +23,7 @@ import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
 import org.junit.jupiter.api.Assumptions;
@@ -201,6 +202,7 @@ public class JoinFormsTest {
           SELECT min(D), max(D) FROM l, r GROUP BY l.id              | another aggregate
           SELECT min(D) FROM l, r GROUP BY l.k, r.k                  | the groups depend on both sides
           SELECT * FROM (SELECT rank() OVER (PARTITION BY l.id ORDER BY D) n FROM l, r) WHERE n > 2 | the rank has no limit
+          SELECT * FROM (SELECT rank() OVER (PARTITION BY l.id + r.k ORDER BY D) n FROM l, r) WHERE n < 2 | mixes both sides
           """)
   void explainSaysWhyAJoinIsDeclined(String sql, String reason) {
     assertThat(Plans.text(query(sql))).contains("no nearest join: ", reason).doesNotContain(JOIN);
@@ -240,7 +242,7 @@ public class JoinFormsTest {
             .filter(node -> node.nodeName().equals(JOIN))
             .findFirst()
             .orElseThrow();
-    assertThat(join.schema().fieldNames()).contains("score").doesNotContain("v");
+    assertThat(join.schema().fieldNames()).contains("_nearest_score").doesNotContain("v");
     assertThat(Scala.list(join.children()))
         .allSatisfy(side -> assertThat(side.schema().fieldNames()).doesNotContain("f", "s"));
   }
@@ -302,6 +304,39 @@ public class JoinFormsTest {
     assertThat(twice.collectAsList()).isNotEmpty();
     assertThat(Plans.nodes(twice)).anyMatch(ReusedExchangeExec.class::isInstance);
     assertThat(Plans.names(twice)).containsOnlyOnce(JOIN);
+  }
+
+  @Test
+  void copiesOfAJoinKeepTheirOwnScores() {
+    String nearest = "SELECT l.id, l.v, D AS score FROM l JOIN r ON nearest_by(D, 1)";
+    String twice =
+        "SELECT l.id, r.id FROM %s l JOIN %1$s r ON nearest_by(D, 99) AND l.score < r.score";
+    TestSpark.parquetCopy(query(nearest)).createOrReplaceTempView("stored");
+    assertThat(sortedLines(query("WITH p AS (" + nearest + ") " + twice.formatted("p"))))
+        .isNotEmpty()
+        .isEqualTo(sortedLines(query(twice.formatted("stored"))));
+  }
+
+  @Test
+  void aScoreIsNotTakenForAColumnOfItsType() {
+    String sql =
+        "SELECT %s FROM (SELECT float(id) AS x, v FROM l) l JOIN r ON nearest_by(D, 1) AND l.x < r.id";
+    LogicalPlan score = query(sql.formatted("D")).queryExecution().optimizedPlan();
+    assertThat(score.sameResult(query(sql.formatted("D")).queryExecution().optimizedPlan()))
+        .isTrue();
+    assertThat(score.sameResult(query(sql.formatted("x")).queryExecution().optimizedPlan()))
+        .isFalse();
+  }
+
+  @Test
+  void lateralBreaksTiesWithoutAnIdThatARetryWouldChange() {
+    // Most left rows have copies here, and each copy gets its own matches.
+    String sql =
+        "SELECT l.k, n.id FROM (SELECT k, s, map(k IS NULL, f) m, array(float(k), 1F, 0F) v FROM l) l,"
+            + " LATERAL (SELECT r.id FROM r ORDER BY round(D, 1), r.id DESC LIMIT 2) n";
+    Dataset<Row> ours = check(sql, sql);
+    assertThat(ours.queryExecution().optimizedPlan().deterministic()).isTrue();
+    assertThat(Plans.text(ours)).contains("ReadSchema: struct<k:int>");
   }
 
   @Test

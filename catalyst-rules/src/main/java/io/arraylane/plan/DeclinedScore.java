@@ -4,16 +4,18 @@ import io.arraylane.interop.Remark;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 
-/** A score of the pairs of one of Spark's joins, with the reason why that join is not ours. */
-public final class NotSearched extends Remark {
+/**
+ * A score over one of Spark's joins. EXPLAIN prints it with the reason why our join was not used.
+ */
+public final class DeclinedScore extends Remark {
   private static final long serialVersionUID = 1L;
 
-  public NotSearched(Expression score, String reason) {
+  public DeclinedScore(Expression score, String reason) {
     super(score, "no nearest join", reason);
   }
 
   @Override
   protected Expression withChildren(List<Expression> replacements) {
-    return new NotSearched(replacements.get(0), reason);
+    return new DeclinedScore(replacements.get(0), reason);
   }
 }
