@@ -64,14 +64,9 @@ public final class Rdds {
   }
 
   private record Item(int index, Serializable value) implements Partition {
-    @Override
-    public int hashCode() {
-      return index;
-    }
-
-    @Override
-    public boolean equals(Object other) {
-      return other instanceof Item item && item.index == index;
+    // Scala would generate this for the trait's call of super.equals.
+    public boolean org$apache$spark$Partition$$super$equals(Object other) {
+      return equals(other);
     }
   }
 

@@ -86,12 +86,12 @@ final class Expressions {
    * The expression with each column of {@code from} replaced by that of {@code to} in its place.
    */
   static Expression rebound(Expression expression, LogicalPlan from, LogicalPlan to) {
-    List<Attribute> columns = Trees.output(from);
+    List<ExprId> ids = Trees.output(from).stream().map(Attribute::exprId).toList();
     return Trees.up(
         expression,
         node ->
             node instanceof Attribute column && from.outputSet().contains(column)
-                ? to.output().apply(indexOf(columns, column))
+                ? to.output().apply(ids.indexOf(column.exprId()))
                 : node);
   }
 

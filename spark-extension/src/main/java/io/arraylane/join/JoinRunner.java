@@ -7,6 +7,7 @@ import io.arraylane.join.plan.JoinPlan;
 import io.arraylane.join.plan.JoinPlanner;
 import io.arraylane.join.plan.RowGroup;
 import io.arraylane.join.plan.SideSize;
+import io.arraylane.join.run.BoxStage;
 import io.arraylane.join.run.BroadcastStage;
 import io.arraylane.join.run.JoinChild;
 import io.arraylane.join.run.JoinContext;
@@ -37,6 +38,8 @@ final class JoinRunner {
 
   // A join with a recall that runs exact is worth a warning from so much work.
   private static final double LARGE_CORE_SECONDS = 30;
+  // Each leaves a few percent of its rows to the next.
+  private static final int MAX_APPROXIMATE_ROUNDS = 3;
   private static final String CHEAPER = "that is cheaper at this size";
 
   private final JoinContext context;
@@ -49,7 +52,7 @@ final class JoinRunner {
 
   RDD<Pair> selfJoin(JoinChild both) {
     StoredSide rows = store(both, both.buckets(context.cluster()));
-    return joinStored(rows, rows, true);
+    return joinStored(rows, rows, 1);
   }
 
   RDD<Pair> join(JoinChild left, JoinChild right) {
@@ -69,7 +72,7 @@ final class JoinRunner {
                   !cellsMayBeat(
                       plan, planner.guessed(left.estimate(), rights.size()), rights.size()))
           .map(plan -> broadcast(plan, rights, left))
-          .orElseGet(() -> joinStored(store.apply(left), rights, true));
+          .orElseGet(() -> joinStored(store.apply(left), rights, 1));
     }
     StoredSide lefts = store.apply(left);
     return planner
@@ -82,7 +85,7 @@ final class JoinRunner {
             plan ->
                 !cellsMayBeat(plan, lefts.size(), planner.guessed(right.estimate(), lefts.size())))
         .map(plan -> broadcast(plan, lefts, right))
-        .orElseGet(() -> joinStored(lefts, store.apply(right), true));
+        .orElseGet(() -> joinStored(lefts, store.apply(right), 1));
   }
 
   private static StoredSide store(JoinChild child, int buckets) {
@@ -98,27 +101,33 @@ final class JoinRunner {
         new BroadcastStage(context, plan, held, streamed, broadcastLimit).run(), null);
   }
 
-  /** A second round is for the left rows on which an approximate first round did badly. */
-  private RDD<Pair> joinStored(StoredSide left, StoredSide right, boolean isFirstRound) {
+  /** A later round is for the left rows on which an approximate round did badly. */
+  private RDD<Pair> joinStored(StoredSide left, StoredSide right, int round) {
+    boolean isFirstRound = round == 1;
+    Optional<JoinPlan.ByBox> byBox =
+        context
+            .planner(false)
+            .byBox(left.size(), right.size())
+            .filter(plan -> BoxStage.suits(context.search()));
+    if (byBox.isPresent() && isFirstRound) {
+      BoxStage boxes = new BoxStage(context, byBox.get(), right);
+      if (boxes.copies() <= byBox.get().maxCopies()) {
+        report(byBox.get(), CHEAPER);
+        return RowFetch.pairs(boxes.run(left, right), right);
+      }
+    }
     JoinPlan.Exact exact = SearchStage.plan(context, left, right);
     String whyExact = CHEAPER;
     Optional<JoinPlan.ByCell> byCell =
         planCells(context.model(left, right), left.groupsWith(right))
-            .filter(plan -> CellPlanner.beats(plan, exact));
+            .filter(plan -> round <= MAX_APPROXIMATE_ROUNDS && CellPlanner.beats(plan, exact));
     if (byCell.isPresent()) {
       CellJoin.Outcome outcome =
           new CellJoin(context, byCell.get(), exact.cost(), left, right, isFirstRound).run();
       if (outcome instanceof CellJoin.Outcome.Found found) {
         return found
             .searchAgain()
-            .map(
-                rows ->
-                    found
-                        .pairs()
-                        .union(
-                            isFirstRound
-                                ? joinStored(rows, right, false)
-                                : runExact(SearchStage.plan(context, rows, right), rows, right)))
+            .map(rows -> found.pairs().union(joinStored(rows, right, round + 1)))
             .orElse(found.pairs());
       }
       whyExact = ((CellJoin.Outcome.Dropped) outcome).reason();

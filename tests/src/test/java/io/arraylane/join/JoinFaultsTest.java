@@ -29,7 +29,7 @@ import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
-import org.apache.spark.sql.api.java.UDF2;
+import org.apache.spark.sql.api.java.UDF3;
 import org.apache.spark.sql.expressions.UserDefinedFunction;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
@@ -46,7 +46,7 @@ import org.junit.jupiter.params.provider.EnumSource;
  */
 public class JoinFaultsTest {
   private static final int PARTITIONS = 4;
-  private static final int SIZE = 6;
+
   private static final int K = 2;
 
   /**
@@ -58,6 +58,7 @@ public class JoinFaultsTest {
     BLOCKED("blocked", 150, 2100, "128b", "true", 1, true),
     SELF("self", 300, 300, "64b", "true", 1, true),
     BY_KEY("by key", 300, 280, "32b", "greatest(l.id % 20, 15) = greatest(r.id % 20, 15)", 1, true),
+    BY_BOX("by box", 1300, 1300, "24b", "true", 1, false),
     BY_CELL("by cell", 1200, 1200, "128b", "true", 0.7, false);
 
     final String ran;
@@ -85,6 +86,10 @@ public class JoinFaultsTest {
       this.isWide = isWide;
     }
 
+    int size() {
+      return this == BY_BOX ? 2 : 12;
+    }
+
     boolean pairs(long left, long right) {
       return this != BY_KEY || Math.max(left % 20, 15) == Math.max(right % 20, 15);
     }
@@ -107,7 +112,7 @@ public class JoinFaultsTest {
         .udf()
         .register(
             "vector",
-            (UDF2<Long, Long, float[]>) JoinFaultsTest::vector,
+            (UDF3<Long, Long, Integer, float[]>) JoinFaultsTest::vector,
             DataTypes.createArrayType(DataTypes.FloatType, false));
   }
 
@@ -185,18 +190,18 @@ public class JoinFaultsTest {
                 id -> input == Input.SAME_VALUES ? 0 : TaskContext.get().taskAttemptId(),
             DataTypes.LongType);
     spark.udf().register("version", input == Input.RANDOM ? version.asNondeterministic() : version);
-    table("l", plan.lefts);
+    table("l", plan.lefts, plan.size());
     if (plan.lefts == plan.rights) {
       spark.table("l").createOrReplaceTempView("r");
     } else {
-      table("r", plan.rights);
+      table("r", plan.rights, plan.size());
     }
     return spark.sql(
         "SELECT l.id, l.part, l.version, r.id, r.part, r.version, array_distance(l.v, r.v)%s FROM l JOIN r ON nearest_by(array_distance(l.v, r.v), %d, %s) AND %s"
             .formatted(plan.isWide ? ", l.text, r.text" : "", K, plan.recall, plan.condition));
   }
 
-  private void table(String name, int rows) {
+  private void table(String name, int rows, int size) {
     MapPartitionsFunction<Long, Long> inRandomOrder =
         ids -> {
           List<Long> all = new ArrayList<>();
@@ -213,15 +218,17 @@ public class JoinFaultsTest {
             "bigint(pmod(hash(value), %d)) AS part".formatted(PARTITIONS),
             "version(value) AS version")
         .selectExpr(
-            "*", "vector(id, version) AS v", "repeat(concat(id, '/', version, ' '), 20) AS text")
+            "*",
+            "vector(id, version, %d) AS v".formatted(size),
+            "repeat(concat(id, '/', version, ' '), 20) AS text")
         .createOrReplaceTempView(name);
   }
 
-  private static float[] vector(long id, long version) {
+  private static float[] vector(long id, long version, int size) {
     Random centre = new Random(Hashing.mix(id % 37));
     Random own = new Random(Hashing.mix(id * 1_000_003 + version));
-    float[] vector = new float[SIZE];
-    for (int at = 0; at < SIZE; at++) {
+    float[] vector = new float[size];
+    for (int at = 0; at < size; at++) {
       vector[at] = (float) (centre.nextGaussian() + own.nextGaussian() / 5);
     }
     return vector;
@@ -232,7 +239,7 @@ public class JoinFaultsTest {
     Map<Long, Long> rightVersions = versions(pairs, 4, name);
     List<float[]> rights =
         LongStream.range(0, plan.rights)
-            .mapToObj(id -> vector(id, rightVersions.get(partitionOf(id))))
+            .mapToObj(id -> vector(id, rightVersions.get(partitionOf(id)), plan.size()))
             .toList();
     Map<Long, List<Row>> byLeft =
         pairs.stream().collect(Collectors.groupingBy(pair -> pair.getLong(0)));
@@ -240,7 +247,7 @@ public class JoinFaultsTest {
     int found = 0;
     for (Map.Entry<Long, List<Row>> each : byLeft.entrySet()) {
       long id = each.getKey();
-      float[] left = vector(id, leftVersions.get(partitionOf(id)));
+      float[] left = vector(id, leftVersions.get(partitionOf(id)), plan.size());
       double[] distances =
           IntStream.range(0, plan.rights)
               .filter(right -> plan.pairs(id, right))
@@ -286,6 +293,6 @@ public class JoinFaultsTest {
 
   private static double distance(float[] one, float[] other) {
     return Math.sqrt(
-        IntStream.range(0, SIZE).mapToDouble(at -> Math.pow(one[at] - other[at], 2)).sum());
+        IntStream.range(0, one.length).mapToDouble(at -> Math.pow(one[at] - other[at], 2)).sum());
   }
 }

@@ -50,6 +50,8 @@ final class Audit {
   // The promise is for the farthest 2% of the rows, and the sample tells their limit only roughly.
   private static final double PROMISED_SHARE = 0.02;
   private static final double FAR_SHARE = 0.035;
+  // So many times the gap between the 90th and the 99th percentile, beyond the latter.
+  private static final double OUTLIER_SPREADS = 1.5;
   private static final double ALLOWANCE = 0.15;
   private static final int AUDITED_ROWS = 300;
 
@@ -79,41 +81,28 @@ final class Audit {
   private final int finalBuckets;
   private final boolean farRowsStand;
 
-  /** With {@code judgesHardRows} false, only rows with too few matches are searched again. */
-  Audit(
-      SearchSpec spec,
-      Sample sample,
-      StoredSide left,
-      StoredSide right,
-      RDD<MatchList> merged,
-      boolean judgesHardRows) {
+  Audit(SearchSpec spec, Sample sample, StoredSide left, StoredSide right, RDD<MatchList> merged) {
     this.spec = spec;
     this.left = left;
     this.right = right;
     answers =
         sample.answers.values().stream().sorted(Comparator.comparingLong(ExactAnswer::id)).toList();
     finalBuckets = merged.getNumPartitions();
-    stored =
-        store(
-            spec,
-            merged,
-            limits(spec.ranking(), sample, judgesHardRows),
-            answers,
-            left.rows().buckets());
+    stored = store(spec, merged, limits(spec.ranking(), sample), answers, left.rows().buckets());
     farRowsStand = judgeFarRows();
   }
 
-  private static Limits limits(Ranking ranking, Sample sample, boolean judgesHardRows) {
-    if (!ranking.ranks() || !judgesHardRows) {
-      return new Limits(
-          ranking.ranks() ? ranking.k() : 0, Long.MAX_VALUE, Long.MAX_VALUE, sample.selective);
+  private static Limits limits(Ranking ranking, Sample sample) {
+    if (!ranking.ranks()) {
+      return new Limits(0, Long.MAX_VALUE, Long.MAX_VALUE, sample.selective);
     }
     long[] positions =
         sample.queries.stream().mapToLong(Sample.Query::worstPosition).sorted().toArray();
-    double worst = ranking.numberAt(positions[positions.length - 1]);
-    double usual = ranking.numberAt(positions[positions.length * 9 / 10]);
     long far = positions[(int) ((1 - FAR_SHARE) * (positions.length - 1))];
-    double outlier = worst + (worst - usual) / 2;
+    // By quantiles, since the sample's very worst row may itself be an outlier.
+    double high = ranking.numberAt(positions[(positions.length - 1) * 99 / 100]);
+    double outlier =
+        high + OUTLIER_SPREADS * (high - ranking.numberAt(positions[positions.length * 9 / 10]));
     return new Limits(
         ranking.k(),
         far,
@@ -209,11 +198,16 @@ final class Audit {
                     .thenComparingLong(ExactAnswer::id))
             .limit((long) Math.ceil(promised * exact.size()))
             .toList();
-    Calibrator.Estimate estimate =
-        Calibrator.Estimate.of(
-            farthest.stream().mapToDouble(answer -> hits.get(answer.id())).toArray(),
-            farthest.stream().mapToDouble(ExactAnswer::count).toArray());
-    return estimate.lowerLimit() >= spec.context().search().recall() - ALLOWANCE;
+    double least = spec.context().search().recall() - ALLOWANCE;
+    // A smaller group, such as queries from another data set, may hide among the very farthest.
+    return recallOf(farthest, hits).lowerLimit() >= least
+        && recallOf(farthest.subList(0, farthest.size() / 4), hits).recall() >= least;
+  }
+
+  private static Calibrator.Estimate recallOf(List<ExactAnswer> rows, Map<Long, Long> hits) {
+    return Calibrator.Estimate.of(
+        rows.stream().mapToDouble(row -> hits.get(row.id())).toArray(),
+        rows.stream().mapToDouble(ExactAnswer::count).toArray());
   }
 
   /** Stores about this share of the left rows whose lists are of these kinds. */

@@ -57,7 +57,7 @@ public final class CellJoin {
   private final boolean isFirstRound;
   private final double recall;
 
-  /** A second round searches again for the first one's hard rows, and reports no metrics. */
+  /** A later round searches again for the hard rows of the one before, and reports no metrics. */
   public CellJoin(
       JoinContext context,
       JoinPlan.ByCell plan,
@@ -275,8 +275,7 @@ public final class CellJoin {
             new RegionSearch(spec, cells.models(), result.overlap()).search(regions, tasks));
     Audit audit =
         phase(
-            "merging and checking the matches",
-            () -> new Audit(spec, sample, left, right, merged, isFirstRound));
+            "merging and checking the matches", () -> new Audit(spec, sample, left, right, merged));
     Calibrator.Estimate measured = audit.recall();
     if (measured.upperLimit() < recall) {
       return new Outcome.Dropped("the approximate search found too few of a sample's matches");

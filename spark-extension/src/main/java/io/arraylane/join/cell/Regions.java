@@ -4,7 +4,6 @@ import io.arraylane.join.plan.RowGroup;
 import io.arraylane.join.run.StoredSide;
 import io.arraylane.shuffle.Slice;
 import io.arraylane.shuffle.StoredRows;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -24,17 +23,10 @@ record Regions(StoredRows lefts, StoredRows rights, List<RowGroup> groups, List<
 
   /** Of routed rows: a bucket for each region, and on the right as many again for their samples. */
   static Regions of(StoredRows lefts, StoredRows rights, int count) {
-    List<RowGroup> groups = new ArrayList<>();
-    for (int region = 0; region < count; region++) {
-      Slice bucket = Slice.of(region, region + 1);
-      groups.add(
-          new RowGroup(
-              bucket,
-              bucket,
-              lefts.rows(bucket),
-              rights.rows(bucket),
-              (double) lefts.rows(bucket) * (double) rights.rows(bucket)));
-    }
+    List<RowGroup> groups =
+        IntStream.range(0, count)
+            .mapToObj(region -> RowGroup.ofBucket(region, lefts, rights))
+            .toList();
     return new Regions(
         lefts,
         rights,

@@ -103,6 +103,20 @@ public sealed interface JoinPlan {
   }
 
   /**
+   * An exact join in few dimensions. The space is cut into boxes, and a left row goes only to those
+   * that may hold its matches.
+   *
+   * @param sampleRows how many right rows are sampled, to cut the boxes and to bound distances
+   * @param maxCopies the plan does not pay if a row goes to more boxes than this, on average
+   */
+  record ByBox(int boxes, int sampleRows, double maxCopies, JoinCost cost) implements JoinPlan {
+    @Override
+    public String name() {
+      return "by box";
+    }
+  }
+
+  /**
    * An approximate join. Rows are sent to their few nearest regions, each of which fits in a task,
    * and there to their few nearest cells. Only rows that share a cell are scored.
    *

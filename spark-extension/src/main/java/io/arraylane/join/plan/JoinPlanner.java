@@ -22,6 +22,11 @@ public record JoinPlanner(Cluster cluster, JoinShape shape) {
   // A task's cutoffs improve as it goes on, and each task adds k matches for a row to the merge.
   private static final int BLOCKS_PER_STREAM = 4;
 
+  // In more dimensions, nearly every box touches every other.
+  private static final int MAX_BOX_DIMENSIONS = 8;
+  // For each of a row's k matches.
+  private static final int PAIRS_IN_A_BOX = 50;
+
   /** A plan that leaves the left side unshuffled, if one suits. */
   public Optional<JoinPlan.Broadcast> broadcastRight(SideEstimate estimate, SideSize right) {
     SideSize left = guessed(estimate, right);
@@ -128,6 +133,51 @@ public record JoinPlanner(Cluster cluster, JoinShape shape) {
         ? new JoinPlan.Blocked(
             grid.left(), grid.leftBlocks(), grid.right(), grid.rightBlocks(), cost)
         : new JoinPlan.Self(all.left(), ((JoinPlan.Self) plan).blocks(), cost);
+  }
+
+  /** A plan for a join without keys in few dimensions, if it has so many blocks that one pays. */
+  public Optional<JoinPlan.ByBox> byBox(SideSize left, SideSize right) {
+    CostModel model = new CostModel(cluster, shape, left, right);
+    int leftBlocks = cluster.blocksFor((double) left.rows() * model.leftRowMemory());
+    int k = Math.max(1, shape.ranking().k());
+    int sampleRows =
+        (int)
+            Math.min((double) right.rows() / 8, CellPlanner.SAMPLE_BYTES / 2.0 / right.rowBytes());
+    // A box needs several times k sampled rows, or the k-th of those would lie far outside it.
+    int boxes =
+        Integer.highestOneBit(
+            Math.max(
+                1, Math.min(Math.min(2 * leftBlocks, Cluster.MAX_BUCKETS), sampleRows / (10 * k))));
+    double side =
+        shape.ranking().ranks()
+            ? Math.pow(
+                (double) k * boxes / Math.max(1, sampleRows), 1.0 / Math.max(1, right.size()))
+            : 0;
+    double copies = Math.min(boxes, Math.pow(1 + side, right.size()));
+    double maxCopies = Math.min(boxes, leftBlocks) / 3.0;
+    if (shape.isKeyed()
+        || shape.hasPer()
+        || right.size() > MAX_BOX_DIMENSIONS
+        || copies > maxCopies) {
+      return Optional.empty();
+    }
+    double lefts = (double) left.rows() * copies;
+    double bytes =
+        lefts * left.rowBytes() + right.bytes() + model.matchBytes(lefts, (double) right.rows());
+    // The search within a box skips most pairs too.
+    double pairs = lefts * Math.min((double) right.rows() / boxes, PAIRS_IN_A_BOX * k);
+    double seconds = model.pairSeconds(pairs) + model.copySeconds(lefts, (double) right.rows());
+    JoinCost cost =
+        new JoinCost(
+            pairs,
+            bytes,
+            bytes + left.bytes() + right.bytes(),
+            2.0 * (double) cluster.blockBytes(),
+            boxes,
+            seconds / boxes,
+            seconds);
+    return Optional.of(
+        new JoinPlan.ByBox(boxes, sampleRows, maxCopies, withStorage(cost, model, true)));
   }
 
   /** For sides that are stored by key, with a group for each bucket. */

@@ -1,6 +1,7 @@
 package io.arraylane.join.plan;
 
 import io.arraylane.shuffle.Slice;
+import io.arraylane.shuffle.StoredRows;
 
 /**
  * Buckets of left rows that can match only the right rows of certain buckets.
@@ -15,6 +16,17 @@ public record RowGroup(Slice left, Slice right, long leftRows, long rightRows, d
         left.rows(),
         right.rows(),
         (double) left.rows() * (double) right.rows());
+  }
+
+  /** The rows of one bucket of each side. */
+  public static RowGroup ofBucket(int bucket, StoredRows lefts, StoredRows rights) {
+    Slice slice = Slice.of(bucket, bucket + 1);
+    return new RowGroup(
+        slice,
+        slice,
+        lefts.rows(slice),
+        rights.rows(slice),
+        (double) lefts.rows(slice) * (double) rights.rows(slice));
   }
 
   /** With the group of the next buckets. */
