@@ -21,7 +21,6 @@ import io.arraylane.vector.Primitive;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Finds the nearest centroid of each row of a block, among centroids that arrive a block at a time.
@@ -44,12 +43,7 @@ public final class Assignment {
     nearest = new TopK<>(rows, NEAREST.ranking(), true);
     search =
         new BlockSearch<>(
-            measure(precision, kernels),
-            NEAREST,
-            Optional.empty(),
-            PairCondition.always(true),
-            nearest,
-            stats);
+            measure(precision, kernels), NEAREST, PairCondition.always(true), nearest, stats);
   }
 
   private static Measure measure(Primitive precision, Kernels kernels) {

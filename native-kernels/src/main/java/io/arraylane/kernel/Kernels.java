@@ -13,6 +13,7 @@ public enum Kernels {
       Reductions reductions,
       Elementwise elementwise,
       Tiles tiles,
+      ShortTiles shortTiles,
       Totals totals,
       IntegerSums integers) {}
 
@@ -22,6 +23,7 @@ public enum Kernels {
             new ScalarReductions(),
             new ScalarElementwise(),
             new ScalarTiles(),
+            new ScalarShortTiles(),
             new ScalarTotals(),
             new ScalarIntegerSums());
   }
@@ -33,6 +35,7 @@ public enum Kernels {
             Simd.loadOr(Reductions.class, SCALAR.reductions()),
             Simd.loadOr(Elementwise.class, SCALAR.elementwise()),
             Simd.loadOr(Tiles.class, SCALAR.tiles()),
+            Simd.loadOr(ShortTiles.class, SCALAR.shortTiles()),
             Simd.loadOr(Totals.class, SCALAR.totals()),
             Simd.loadOr(IntegerSums.class, SCALAR.integers()));
   }
@@ -47,6 +50,10 @@ public enum Kernels {
 
   public Tiles tiles() {
     return suite().tiles();
+  }
+
+  public ShortTiles shortTiles() {
+    return suite().shortTiles();
   }
 
   public Totals totals() {

@@ -2,7 +2,7 @@ package io.arraylane.kernel;
 
 /** The fallback and the reference. Eight sums hide the latency of an addition. */
 final class ScalarTiles extends Tiles {
-  private static final int WIDTH = 4;
+  static final int WIDTH = 4;
 
   @Override
   public int width() {
@@ -54,6 +54,26 @@ final class ScalarTiles extends Tiles {
         hits[row] |= product >= rowBars[row] || product >= panelBars[j] ? 1 << j : 0;
       }
       any |= hits[row];
+    }
+    return any != 0;
+  }
+
+  @Override
+  public boolean findCandidates(
+      float[] products, int rowCount, Terms rows, Terms columns, int first, int[] hits) {
+    int any = 0;
+    for (int row = 0; row < rowCount; row++) {
+      int bits = 0;
+      for (int j = 0; j < WIDTH; j++) {
+        float value =
+            products[row * WIDTH + j] * (rows.scales()[row] * columns.scales()[first + j])
+                + rows.slacks()[row] * columns.slacks()[first + j]
+                + (rows.offsets()[row] + columns.offsets()[first + j]);
+        products[row * WIDTH + j] = value;
+        bits |= value >= rows.cutoffs()[row] || value >= columns.cutoffs()[first + j] ? 1 << j : 0;
+      }
+      hits[row] = bits;
+      any |= bits;
     }
     return any != 0;
   }

@@ -9,6 +9,10 @@ public abstract sealed class Tiles permits ScalarTiles, SimdTiles {
   /** How many rows a tile takes at once. */
   public static final int ROWS = 6;
 
+  /** What {@link #findCandidates} needs of the rows of a tile, or of the embeddings in panels. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Terms(float[] scales, float[] slacks, float[] offsets, float[] cutoffs) {}
+
   /** The most by which a product is off, as a share of the sum of its terms' magnitudes. */
   public static double relativeError(int depth) {
     return 1.01 * (depth + 2) * 0x1p-24;
@@ -31,4 +35,15 @@ public abstract sealed class Tiles permits ScalarTiles, SimdTiles {
    */
   public abstract boolean findReaching(
       float[] products, float[] rowBars, float[] panelBars, int[] hits);
+
+  /**
+   * Turns each product p of a row a and an embedding b into {@code p * scale(a) * scale(b) +
+   * slack(a) * slack(b) + offset(a) + offset(b)}. Sets bit j of {@code hits[r]} where that is at
+   * least the cutoff of either. NaN reaches nothing, and nothing reaches NaN.
+   *
+   * @param first where the panel's embeddings start in {@code columns}
+   * @return whether any bit is set
+   */
+  public abstract boolean findCandidates(
+      float[] products, int rowCount, Terms rows, Terms columns, int first, int[] hits);
 }

@@ -1,106 +1,100 @@
 package io.arraylane.search;
 
-import io.arraylane.function.metric.BitDistance;
-import io.arraylane.kernel.Tiles;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
-import java.util.Optional;
-import java.util.OptionalInt;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntUnaryOperator;
-import java.util.stream.IntStream;
 
 /**
  * An exact search for one block of left rows, among right rows that arrive a block at a time. The
- * tiles only discard pairs; the scorer and the condition decide on the rest. The caller drives it
- * in small steps, and so decides when to stop and when to take matches away.
+ * caller drives it in small steps, and so decides when to stop and when to take matches away.
  *
- * <p>Where both sides are the same rows, a search can be mutual: each pair that meets is also
- * offered the other way round, so that it need not meet again. Its formula then has no terms.
+ * <p>It filters and then refines. For each {@link PairGroup}, a {@link BatchScan} or a {@link
+ * TreeScan} discards the pairs that are sure not to count. The {@link Refiner} decides on the rest,
+ * by the user's own score and conditions. So the result is that of scoring every pair.
+ *
+ * <p>Where both sides are the same table, a search can be symmetric: each pair is also offered to
+ * its right row, so that it need not be computed again. The formula then has no terms.
  */
 public final class BlockSearch<T> {
-  // With fewer rows than this on either side, to score each pair is quicker than to make images.
-  private static final int FEW_ROWS = 4;
+  // With fewer rows than this on either side of a group, copies cannot cost much.
+  private static final int MIN_ROWS_FOR_COPIES = 32;
 
-  // Cutoffs start low, so a rotation is judged only once a left row has met this many.
-  private static final int TRIAL_ROWS = 16_384;
+  private static final BooleanSupplier NO_SCAN = () -> false;
 
   private final Measure measure;
   private final Goal goal;
+  private final PairCondition<T> condition;
   private final TopK<T> lefts;
   private final SearchStats stats;
-  private final Verdicts<T> verdicts;
-  private final int[] group = new int[Tiles.ROWS];
-  private final int[] firsts = new int[Tiles.ROWS];
+  private final boolean hasTerms;
+  private final boolean collapsesCopies;
+  private final Refiner<T> forward;
+  private final int minRowsForCopies;
+  private final FilterChooser<T> filters;
+  private final BatchScan<T> batchScan;
 
-  // Each is null where there is none.
-  private ScoreBound bound;
-  private Sieve<T> sieve;
-  private Strip strip;
-  private long trialPairs;
-  private long trialSurvivors;
+  // Each is null where the metric or the rows allow none.
+  private final ScoreBound bound;
+  private final TreeScan<T> treeScan;
 
-  private SearchRows<T> rights;
-  private TopK<T> mirror;
+  private Directions<T> directions;
   private Iterator<PairGroup> groups = Collections.emptyIterator();
+  private BooleanSupplier scan = NO_SCAN;
 
-  // The meeting in hand, and how far it has come.
-  private int[] leftRows = {};
-  private int[] rightRows = {};
-  private boolean sifts;
-  private int stripStart;
-  private int nextLeft;
-  private int leftEnd;
-
-  /** Without a basis, it takes a plain one from the left rows. It adds its work to the stats. */
+  /** It adds its work to the stats. */
   public BlockSearch(
-      Measure measure,
-      Goal goal,
-      Optional<Basis> basis,
-      PairCondition<T> condition,
-      TopK<T> lefts,
-      SearchStats stats) {
-    this.measure = measure;
-    this.goal = goal;
-    this.lefts = lefts;
-    this.stats = stats;
-    verdicts = new Verdicts<>(measure.scorer(), goal, condition, stats);
-    use(basis.or(() -> Basis.around(lefts.rows().embeddings(), measure)));
+      Measure measure, Goal goal, PairCondition<T> condition, TopK<T> lefts, SearchStats stats) {
+    this(measure, goal, condition, lefts, stats, false);
   }
 
-  private void use(Optional<Basis> basis) {
-    Tiles tiles = measure.kernels().tiles();
-    bound = basis.map(each -> new ScoreBound(each, measure, goal)).orElse(null);
-    EmbeddingBlock block = lefts.rows().embeddings();
-    OptionalInt size =
-        IntStream.range(0, block.count()).filter(block::isComplete).map(block::size).findFirst();
-    boolean hasTerms = goal.formula().hasTerms();
-    BitDistance bits = measure.metric().onBits().orElse(null);
-    if (bits != null && !goal.wantsLargeScores() && size.isPresent()) {
-      strip = new Strip(null, size.getAsInt(), tiles, hasTerms);
-      sieve = new BitSieve<>(bits, size.getAsInt(), strip, verdicts, lefts);
-    } else {
-      strip = new Strip(bound, bound == null ? 0 : bound.depth() * Float.BYTES, tiles, hasTerms);
-      sieve = bound == null ? null : new PairSieve<>(bound, tiles, strip, verdicts, lefts, stats);
-    }
-    trialPairs = stats.pairs;
-    trialSurvivors = stats.survivors;
+  /**
+   * An eager search uses each of its methods however few the rows are, so that tests reach them.
+   */
+  BlockSearch(
+      Measure measure,
+      Goal goal,
+      PairCondition<T> condition,
+      TopK<T> lefts,
+      SearchStats stats,
+      boolean isEager) {
+    this.measure = measure;
+    this.goal = goal;
+    this.condition = condition;
+    this.lefts = lefts;
+    this.stats = stats;
+    minRowsForCopies = isEager ? 1 : MIN_ROWS_FOR_COPIES;
+    hasTerms = goal.formula().hasTerms();
+    // Otherwise copies may rank differently, or all their pairs are wanted anyway.
+    collapsesCopies = !hasTerms && goal.ranking().isLimited() && !goal.ranking().keepsTies();
+    bound = ScoreBound.around(lefts.rows().embeddings(), measure, goal).orElse(null);
+    filters = new FilterChooser<>(measure, goal, bound, lefts.rows().embeddings(), stats, isEager);
+    forward = refiner(side(lefts.rows()), lefts);
+    batchScan = new BatchScan<>(filters::current, hasTerms, stats);
+    treeScan =
+        bound != null && TreeScan.suits(bound) ? new TreeScan<>(bound, goal, stats, isEager) : null;
   }
 
   /** Starts on right rows, which must not change until the last step. */
   public void load(SearchRows<T> block, Iterator<PairGroup> who) {
-    rights = block;
-    mirror = null;
+    forward.pairWith(side(block));
+    directions = new Directions<>(forward, null);
     groups = who;
+    scan = NO_SCAN;
   }
 
   /**
-   * Starts a mutual search. If these are the left rows themselves, each meeting has the same rows
+   * Starts a symmetric search. If these are the left rows themselves, each group has the same rows
    * on both sides.
    */
   public void loadSymmetric(TopK<T> block, Iterator<PairGroup> who) {
-    load(block.rows(), who);
-    mirror = block;
+    Refiner<T> backward = block.equals(lefts) ? forward : refiner(side(block.rows()), block);
+    forward.pairWith(backward.own());
+    backward.pairWith(forward.own());
+    directions = new Directions<>(forward, backward);
+    groups = who;
+    scan = NO_SCAN;
   }
 
   /** Takes every step that is left. */
@@ -111,113 +105,97 @@ public final class BlockSearch<T> {
     }
   }
 
-  /** Meets a few left rows with some right rows. False if none were left. */
+  /**
+   * Pairs a few left rows with some right rows. False if none were left, and only then are the
+   * top-k lists sure to hold the matches of this block.
+   */
   public boolean step() {
-    if (nextLeft == leftEnd && !nextStrip()) {
-      if (sieve != null) {
-        sieve.settle();
-      }
-      return false;
-    }
-    int count = nextGroup();
-    if (sifts && count > 0) {
-      sieve.sift(group, firsts, count);
-      return true;
-    }
-    for (int at = 0; at < strip.count; at++) {
-      for (int r = 0; r < count && firsts[r] <= at; r++) {
-        verdicts.offerBothWays(lefts, group[r], rights, mirror, strip.rows[at]);
-      }
-    }
-    return true;
-  }
-
-  /** Chooses the next left rows that anything may come of. */
-  private int nextGroup() {
-    boolean stripSeeks = mirror != null && goal.ranking().ties() != Ranking.Ties.TOTAL;
-    for (int at = 0; mirror != null && !stripSeeks && at < strip.count; at++) {
-      stripSeeks = !mirror.cutoffs().isSatisfied(strip.rows[at]);
-    }
-    int count = 0;
-    for (; count < Tiles.ROWS && nextLeft < leftEnd; nextLeft++) {
-      int row = leftRows[nextLeft];
-      if (!verdicts.isDropped(lefts.rows(), row)
-          && (stripSeeks || !lefts.cutoffs().isSatisfied(row))) {
-        group[count] = row;
-        firsts[count] = meetsItself() ? Math.max(0, nextLeft - stripStart) : 0;
-        stats.pairs += strip.count - firsts[count++];
-      }
-    }
-    return count;
-  }
-
-  private boolean nextStrip() {
-    stripStart += strip.count;
-    strip.count = 0;
-    while (stripStart >= rightRows.length || leftRows.length == 0) {
+    while (!scan.getAsBoolean()) {
+      scan = NO_SCAN;
       if (!groups.hasNext()) {
+        if (directions != null) {
+          directions.flush();
+        }
         return false;
       }
-      start(groups.next());
-    }
-    dropRotationThatDoesNotPay();
-    strip.load(rights, rightRows, stripStart);
-    nextLeft = 0;
-    // Among the same rows, each meets only itself and those after it.
-    leftEnd = meetsItself() ? stripStart + strip.count : leftRows.length;
-    sifts = sieve != null && leftEnd >= FEW_ROWS && strip.count >= FEW_ROWS;
-    if (sifts) {
-      sieve.start(rights, mirror);
+      scan = start(groups.next());
     }
     return true;
   }
 
-  private void start(PairGroup meeting) {
-    int[] rows = meeting.rights();
-    int kept = 0;
-    rightRows = new int[rows.length];
-    for (int row : rows) {
-      rightRows[kept] = row;
-      kept += verdicts.isDropped(rights, row) ? 0 : 1;
+  private BooleanSupplier start(PairGroup group) {
+    Side<T> left = directions.lefts();
+    Side<T> right = directions.rights();
+    left.copies.clear();
+    right.copies.clear();
+    int[] rightRows = withoutDropped(right, group.rights());
+    int[] leftRows = directions.isOneBlock() ? rightRows : withoutDropped(left, group.lefts());
+    if (leftRows.length == 0 || rightRows.length == 0) {
+      return NO_SCAN;
     }
-    rightRows = Arrays.copyOf(rightRows, kept);
-    if (meetsItself() && goal.ranking().ties() == Ranking.Ties.TOTAL) {
+    if (collapsesCopies && Math.min(leftRows.length, rightRows.length) >= minRowsForCopies) {
+      rightRows = right.copies.collapse(rightRows);
+      if (directions.isSymmetric() && !directions.isOneBlock()) {
+        leftRows = left.copies.collapse(leftRows);
+      }
+    }
+    rightRows = inSearchOrder(right.rows, rightRows);
+    leftRows = directions.isOneBlock() ? rightRows : leftRows;
+    if (treeScan != null && treeScan.start(directions, leftRows, rightRows)) {
+      return treeScan::step;
+    }
+    filters.expect(directions, leftRows.length, rightRows.length);
+    batchScan.start(directions, leftRows, rightRows);
+    return batchScan::step;
+  }
+
+  /** Leaves out the rows whose embedding is NULL, if NULL scores do not count. */
+  private int[] withoutDropped(Side<T> side, int[] rows) {
+    if (goal.ranking().nulls() == Ranking.Nulls.DROPPED) {
+      for (int row : rows) {
+        if (side.embeddings().isNull(row)) {
+          return Arrays.stream(rows).filter(each -> !side.embeddings().isNull(each)).toArray();
+        }
+      }
+    }
+    return rows;
+  }
+
+  private int[] inSearchOrder(SearchRows<T> block, int[] rows) {
+    if (directions.isOneBlock() && wantsAnyMatch()) {
       // In sorted rows, the first match of each could come last.
-      sortRights(row -> (int) Hashing.mix(rights.id(row)));
-    } else if (goal.formula().hasTerms()) {
-      sortRights(row -> goal.formula().sortKey(rights.terms(row), goal.ranking().largestFirst()));
+      return sorted(rows, row -> (int) Hashing.mix(block.id(row)));
+    } else if (hasTerms) {
+      boolean largestFirst = goal.ranking().largestFirst();
+      return sorted(rows, row -> goal.formula().sortKey(block.terms(row), largestFirst));
     }
-    leftRows = meetsItself() ? rightRows : meeting.lefts();
-    stripStart = 0;
+    return rows;
   }
 
-  private void sortRights(IntUnaryOperator key) {
-    long[] keyed = new long[rightRows.length];
-    Arrays.setAll(
-        keyed, at -> (long) key.applyAsInt(rightRows[at]) << Integer.SIZE | rightRows[at]);
+  private static int[] sorted(int[] rows, IntUnaryOperator key) {
+    long[] keyed = new long[rows.length];
+    Arrays.setAll(keyed, at -> (long) key.applyAsInt(rows[at]) << Integer.SIZE | rows[at]);
     Arrays.sort(keyed);
-    Arrays.setAll(rightRows, at -> (int) keyed[at]);
+    int[] sorted = new int[rows.length];
+    Arrays.setAll(sorted, at -> (int) keyed[at]);
+    return sorted;
   }
 
-  @SuppressWarnings("ReferenceEquality")
-  private boolean meetsItself() {
-    return mirror == lefts;
+  private boolean wantsAnyMatch() {
+    return goal.ranking().ties() == Ranking.Ties.TOTAL;
   }
 
-  /** The axes come from a sample, which these rows may not resemble. */
-  private void dropRotationThatDoesNotPay() {
-    long pairs = stats.pairs - trialPairs;
-    if (bound == null
-        || !bound.basis().isRotated()
-        || pairs < (long) TRIAL_ROWS * lefts.rows().count()) {
-      return;
-    }
-    Basis basis = bound.basis();
-    double surviving = (double) (stats.survivors - trialSurvivors) / (double) pairs;
-    trialPairs = stats.pairs;
-    trialSurvivors = stats.survivors;
-    if (SearchStats.costPerPair(basis, surviving) > basis.size()) {
-      use(Optional.of(basis.truncated(0)));
-    }
+  /** Copies come in the order that breaks ties. If any will do, a shuffle finds one soonest. */
+  private Side<T> side(SearchRows<T> rows) {
+    return new Side<>(
+        rows,
+        new Copies(
+            rows,
+            measure.kernels().reductions(),
+            wantsAnyMatch() ? row -> Hashing.mix(rows.id(row)) : rows::id));
+  }
+
+  private Refiner<T> refiner(Side<T> side, TopK<T> topK) {
+    return new Refiner<>(measure.scorer(), goal, condition, stats, bound, side, topK);
   }
 }

@@ -66,6 +66,11 @@ public sealed class Cutoffs permits DistinctCutoffs {
         || (position == limits[row] && (ranking.keepsTies() || number <= heaps[row][1]));
   }
 
+  /** Whether the row has k pairs that all rank above this one. Ties must be broken. */
+  boolean isBeaten(int row, long position, long id) {
+    return position > limits[row] || (position == limits[row] && isFull(row) && id > heaps[row][1]);
+  }
+
   /** Whether the row wants no more pairs. */
   boolean isSatisfied(int row) {
     return ranking.ties() == Ranking.Ties.TOTAL && sizes[row] > 0;

@@ -73,6 +73,11 @@ final class DistinctCutoffs extends Cutoffs {
   }
 
   @Override
+  boolean isBeaten(int row, long position, long id) {
+    return isFull(row) && best.get(row).values().lastKey().compareTo(new Pair(position, id)) < 0;
+  }
+
+  @Override
   boolean isSatisfied(int row) {
     return ranking.ties() == Ranking.Ties.TOTAL && isFull(row);
   }

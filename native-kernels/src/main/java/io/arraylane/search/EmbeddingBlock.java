@@ -7,6 +7,7 @@ import io.arraylane.vector.Primitive;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 
 /**
@@ -18,6 +19,7 @@ public final class EmbeddingBlock {
   private static final byte HOLDS_NULL = 1;
   private static final byte NULL = 2;
   private static final byte FAILED = 3;
+  private static final int FLOATS_PER_CACHE_LINE = 16;
 
   private final Primitive precision;
   private final Map<Integer, Supplier<RuntimeException>> failures = new HashMap<>();
@@ -104,6 +106,13 @@ public final class EmbeddingBlock {
     return states[row] == COMPLETE;
   }
 
+  /** Whether two rows are sure to score alike: both are NULL, or have the same bits. */
+  boolean areEqual(int row, int other) {
+    return isComplete(row) && isComplete(other)
+        ? Objects.deepEquals(values[row], values[other])
+        : isNull(row) && isNull(other);
+  }
+
   boolean hasSize(int row, int size) {
     return states[row] <= HOLDS_NULL && sizes[row] == size;
   }
@@ -130,6 +139,21 @@ public final class EmbeddingBlock {
     } else {
       slot.loadWithNull(sizes[row]);
     }
+  }
+
+  /**
+   * Reads from each cache line of a complete row, and returns a sum of no meaning. Such loads do
+   * not wait for each other, so they fetch several rows in the time that scoring takes to fetch
+   * one.
+   */
+  int prefetch(int row) {
+    int sum = 0;
+    if (values[row] instanceof float[] floats) {
+      for (int at = 0; at < floats.length; at += FLOATS_PER_CACHE_LINE) {
+        sum += Float.floatToRawIntBits(floats[at]);
+      }
+    }
+    return sum;
   }
 
   Object values(int row) {

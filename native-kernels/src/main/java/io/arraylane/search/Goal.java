@@ -16,7 +16,7 @@ public record Goal(Ranking ranking, Formula formula, double bound) implements Se
   public boolean allowsDeferring() {
     return ranking.ranks()
         && ranking.ties() != Ranking.Ties.DENSE
-        && ranking.k() <= Deferred.MAX_K
+        && ranking.k() <= Candidates.MAX_K
         && formula.steps().isEmpty();
   }
 

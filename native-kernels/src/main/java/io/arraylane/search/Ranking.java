@@ -15,6 +15,9 @@ public record Ranking(boolean largestFirst, Nulls nulls, int k, Ties ties) imple
   /** Spark's own limit for NEAREST BY. */
   public static final int MAX_K = 100_000;
 
+  /** No value has this {@link #position}. */
+  static final long NO_POSITION = Long.MIN_VALUE;
+
   /** What becomes of a pair whose value is NULL. */
   public enum Nulls {
     DROPPED,

@@ -1,213 +1,327 @@
 package io.arraylane.search;
 
+import static io.arraylane.vector.SequenceVector.ANY_SIZE;
+
 import io.arraylane.eval.Operand;
 import io.arraylane.function.metric.Bound;
 import io.arraylane.kernel.Panels;
 import io.arraylane.kernel.Reductions;
+import io.arraylane.kernel.ShortTiles;
 import io.arraylane.kernel.Tiles;
 import io.arraylane.vector.FlatVector;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * Gives each embedding an image, such that the product of a left and a right image is at least the
- * merit of the user's own score. The merit is the metric's {@link Bound#closeness}, negated if the
- * farthest pairs are wanted.
+ * Gives each embedding an {@link Image}, from which a tile computes an upper bound on a pair's
+ * closeness. Here that is the metric's {@link Bound#closeness} of the user's own score, negated if
+ * the farthest pairs are wanted, so that more is always better.
  *
- * <p>Let x be the embedding less the basis's origin, or of length 1 for an angle. Its image holds:
+ * <p>For an inner product, let x be the embedding. For a distance, x is the embedding less an
+ * origin among the rows, and the closeness is {@code a.b - |a|^2 / 2 - |b|^2 / 2}. A cosine is 1
+ * more than that, for embeddings of length 1. So each closeness is {@code a.b} plus an offset for
+ * each row.
  *
- * <ol>
- *   <li>y, which is x along the basis's axes, or x itself if there are none;
- *   <li>a slack, {@code sqrt(|x|^2 - |y|^2 + m |x|^2)}. By Cauchy and Schwarz, the product of two
- *       slacks covers what the axes leave out of an inner product, and {@code m |a||b|} besides;
- *   <li>for a distance, an offset {@code (m - 1/2) |x|^2} and a 1, which the other side has in the
- *       other order. They complete {@code a.b - (|a|^2 + |b|^2) / 2}.
- * </ol>
+ * <p>A tile may multiply only the first elements of x, and may round them. By the Cauchy-Schwarz
+ * inequality, what it misses is at most the product of the two rows' slacks. A slack's square is
+ * the squared norm of the elements left out, plus what the {@link TileFormat} asks for its
+ * rounding.
  *
- * <p>The margin m covers rounding. Let t, s and n be the relative errors of a tile, the user's sum
- * and a squared norm, and u = 2^-24. A sum's terms add up to at most {@code |a||b|} in magnitude,
- * so two inner products differ by at most {@code (t + s + 8u) |a||b|}, and two cosines by {@code t
- * + n + 2s + 8u}. A squared distance is at most {@code 2 (|a|^2 + |b|^2)}, so those merits differ
- * by {@code (t + n/2 + s + 8u) (|a|^2 + |b|^2)}. {@code 2 (t + s + n)} exceeds each factor, because
- * n is over 160u. Along h axes, each coordinate is off by at most {@code (t + 2u) |x|}, and so y by
- * {@code e |x|} with {@code e = (t + 2u) sqrt(h)}. That moves a product by {@code (2e + e^2)
- * |a||b|}, and what the axes leave out by as much and 2n, so m grows by {@code 5e + 2n}.
+ * <p>A margin m covers floating-point errors. Let t, s and n be the relative errors of a tile, the
+ * user's sum and a squared norm, u = 2^-24, and {@code m = 2 (t + s + n)}. Note that n is over
+ * 160u.
+ *
+ * <ul>
+ *   <li>The terms of an inner product add up to at most {@code |a||b|} in magnitude, so it is off
+ *       by at most {@code (t + s + n + 8u) |a||b|}. A slack's square gains {@code m |x|^2}.
+ *   <li>A squared distance is at most {@code 2 (|a|^2 + |b|^2)}, so its closeness is off by at most
+ *       {@code (t + s + n + 8u) (|a|^2 + |b|^2)}. An offset gains {@code m |x|^2}.
+ *   <li>A cosine is off by {@code 2 (s + n) + 16u} more. An offset gains {@code 1.5 (s + n)} too.
+ * </ul>
+ *
+ * <p>An image may hold x along h orthonormal axes, in place of x. Each coordinate is then off by at
+ * most {@code (t + 2u) |x|}, and so the image by {@code e |x|} with {@code e = (t + 2u) sqrt(h)}.
+ * That moves a product by {@code (2e + e^2) |a||b|}, and what the axes leave out by as much and 2n.
+ * So a slack's square gains {@code (5e + 2n) |x|^2}.
  *
  * <p>Underflow is covered by counting every norm as at least 1e-12. An embedding has no bound if
  * its sums could overflow, or if it holds a NULL or NaN, or has another size.
  */
 final class ScoreBound {
-  private static final double SMALLEST_SQUARE = 1e-24;
+  static final double SMALLEST_SQUARE = 1e-24;
   private static final double LARGEST_SQUARE = 1e30;
 
   // Spark's cosine multiplies two squared norms in FLOAT.
   private static final double SMALLEST_COSINE_SQUARE = 1e-18;
   private static final double LARGEST_COSINE_SQUARE = 1e18;
 
-  private final Basis basis;
-  private final Bound bound;
-  private final PairScorer scorer;
-  private final boolean dropsNulls;
+  private static final int SAMPLE_ROWS = 31;
+  private static final int MAX_PREFIXES = 12;
+
+  private final Measure measure;
+  private final Goal goal;
+  private final Bound metric;
+  private final Reductions sums;
   private final int sign;
   private final int size;
-  private final double sumMargin;
+  private final int[] prefixes;
   private final double margin;
-  private final Reductions sums;
+  private final double cosineMargin;
+  private final double slackMargin;
+  private final double[] origin;
+
+  // Null unless it equals the origin exactly.
+  private final float[] floatOrigin;
+
+  // Null if there are none.
   private final Panels axes;
 
-  // Null unless it is the origin exactly.
-  private final float[] floatOrigin;
-  private final float[][] unrotated;
+  // The rows whose images are being made: x, x along the axes if there are any, and |x|^2.
+  private final float[][] centred;
+  private final float[][] projected;
   private final double[] squares = new double[Tiles.ROWS];
+
   private final double[] wide;
+  private final double[] leftOut;
 
-  ScoreBound(Basis basis, Measure measure, Goal goal) {
-    scorer = measure.scorer();
-    dropsNulls = goal.ranking().nulls() == Ranking.Nulls.DROPPED;
-    this.basis = basis;
-    bound = measure.metric().bound().orElseThrow();
-    sign = measure.metric().isSimilarity() == goal.wantsLargeScores() ? 1 : -1;
-    size = basis.size();
+  /** Nothing where the metric has no bound, or no left row has a usable size. */
+  static Optional<ScoreBound> around(EmbeddingBlock lefts, Measure measure, Goal goal) {
+    int[] rows = IntStream.range(0, lefts.count()).filter(lefts::isComplete).toArray();
+    if (rows.length == 0 || measure.metric().bound().isEmpty()) {
+      return Optional.empty();
+    }
+    int[] sample = new int[Math.min(SAMPLE_ROWS, rows.length)];
+    Arrays.setAll(sample, s -> rows[(int) ((long) s * rows.length / sample.length)]);
+    int size = Arrays.stream(sample).map(lefts::size).sorted().toArray()[sample.length / 2];
+    if (size == 0 || (measure.requiredSize() != ANY_SIZE && measure.requiredSize() != size)) {
+      return Optional.empty();
+    }
+    ScoreBound atZero = new ScoreBound(measure, goal, new double[size], null);
+    return Optional.of(
+        atZero.isProduct()
+            ? atZero
+            : new ScoreBound(measure, goal, atZero.median(lefts, sample), null));
+  }
+
+  private ScoreBound(Measure measure, Goal goal, double[] origin, float[][] axes) {
+    this.measure = measure;
+    this.goal = goal;
+    this.origin = origin;
+    size = origin.length;
+    metric = measure.metric().bound().orElseThrow();
     sums = measure.kernels().reductions();
-    double tile = Tiles.relativeError(size + 3);
-    sumMargin = 2 * (tile + measure.scorer().relativeError(size) + CalculatorScorer.RELATIVE_ERROR);
-    double rotation = (tile + 0x1p-23) * Math.sqrt(basis.axes().length);
-    margin =
-        sumMargin + (basis.isRotated() ? 5 * rotation + 2 * CalculatorScorer.RELATIVE_ERROR : 0);
-    axes = Panels.of(measure.kernels().tiles(), size, basis.axes());
-    unrotated = new float[Tiles.ROWS][basis.isRotated() ? size : 0];
+    sign = measure.metric().isSimilarity() == goal.wantsLargeScores() ? 1 : -1;
+    this.axes = axes == null ? null : Panels.of(measure.kernels().tiles(), size, axes);
+    int depth = axes == null ? size : axes.length;
+
+    double tileError = Tiles.relativeError(size);
+    double normError = CalculatorScorer.RELATIVE_ERROR;
+    double axesError = (tileError + 0x1p-23) * Math.sqrt(depth);
+    margin = 2 * (tileError + scoreError() + normError);
+    cosineMargin = isAngle() ? 1.5 * (scoreError() + normError) : 0;
+    slackMargin = (isProduct() ? margin : 0) + (axes == null ? 0 : 5 * axesError + 2 * normError);
+
+    int step = ShortTiles.depth((depth + MAX_PREFIXES - 1) / MAX_PREFIXES);
+    prefixes = new int[(depth + step - 1) / step];
+    Arrays.setAll(prefixes, at -> Math.min(depth, (at + 1) * step));
+    centred = new float[Tiles.ROWS][ShortTiles.depth(size)];
+    projected = axes == null ? centred : new float[Tiles.ROWS][ShortTiles.depth(depth)];
     wide = new double[size];
+    leftOut = new double[prefixes.length];
     float[] narrow = new float[size];
-    Operand.narrow(basis.origin(), narrow, size);
-    floatOrigin =
-        IntStream.range(0, size).allMatch(i -> narrow[i] == basis.origin()[i]) ? narrow : null;
+    Operand.narrow(origin, narrow, size);
+    floatOrigin = IntStream.range(0, size).allMatch(i -> narrow[i] == origin[i]) ? narrow : null;
   }
 
-  Basis basis() {
-    return basis;
+  /** The same bound, from images that hold x along these orthonormal axes. */
+  ScoreBound along(float[][] principalAxes) {
+    return new ScoreBound(measure, goal, origin, principalAxes);
   }
 
-  /** How many elements of an image are multiplied. One more follows: its {@link #norm}. */
+  /** The margins grow with the distance from the origin. An outlier does not drag a median away. */
+  private double[] median(EmbeddingBlock block, int[] sample) {
+    double[][] columns = new double[size][sample.length];
+    int count = 0;
+    for (int row : sample) {
+      if (read(block, row, wide)) {
+        for (int i = 0; i < size; i++) {
+          columns[i][count] = isAngle() ? (float) wide[i] : wide[i];
+        }
+        count++;
+      }
+    }
+    double[] median = new double[size];
+    for (int i = 0; i < size; i++) {
+      Arrays.sort(columns[i], 0, count);
+      median[i] = columns[i][count / 2];
+    }
+    return median;
+  }
+
+  boolean hasAxes() {
+    return axes != null;
+  }
+
+  /** How many elements an image has. */
   int depth() {
-    return basis.depth() + (bound.geometry() == Bound.Geometry.DISTANCE ? 3 : 1);
+    return prefixes[prefixes.length - 1];
   }
 
-  float[] newImage() {
-    return new float[depth() + 1];
+  /** The size of the embeddings that have a bound. */
+  int size() {
+    return size;
   }
 
-  /** The length of the embedding, from the origin. NaN if it has no bound. */
-  static float norm(float[] image) {
-    return image[image.length - 1];
+  /** 1 if the nearest pairs are wanted, and -1 if the farthest are. */
+  int sign() {
+    return sign;
   }
 
-  /** Fills the images of at most {@link Tiles#ROWS} rows. */
-  void project(
-      EmbeddingBlock block, int[] rows, int from, int count, boolean isLeft, float[][] images) {
-    float[][] plain = basis.isRotated() ? unrotated : images;
-    for (int r = 0; r < count; r++) {
-      double norm = convert(block, rows[from + r], isLeft ? sign : 1, plain[r]);
-      squares[r] = sums.dot(plain[r], 0, plain[r], 0, size);
-      if (bound.geometry() != Bound.Geometry.ANGLE) {
-        norm *= Math.sqrt(Math.max(squares[r], SMALLEST_SQUARE));
+  boolean isProduct() {
+    return metric.geometry() == Bound.Geometry.PRODUCT;
+  }
+
+  boolean isAngle() {
+    return metric.geometry() == Bound.Geometry.ANGLE;
+  }
+
+  /** The relative error of the sums in the user's own score. */
+  double scoreError() {
+    return measure.scorer().relativeError(size);
+  }
+
+  /** After how many elements a tile may stop, ascending. The last is the depth. */
+  int[] prefixes() {
+    return prefixes;
+  }
+
+  /** What a pair's closeness must be to score as well as this. A score of NaN demands nothing. */
+  float closenessToReach(double score) {
+    float closeness = Math.nextDown((float) (sign * metric.closeness().applyAsDouble(score)));
+    return Float.isNaN(closeness) ? Float.NEGATIVE_INFINITY : closeness;
+  }
+
+  /** Copies an embedding, at length 1 for a cosine. False if it is incomplete or out of range. */
+  boolean read(EmbeddingBlock block, int row, double[] out) {
+    if (!block.isComplete(row) || block.size(row) != size) {
+      return false;
+    }
+    FlatVector elements = block.elements(row);
+    Operand.widen(elements.type(), elements.values(), 0, out, size);
+    double square = sums.dot(out, 0, out, 0, size);
+    if (!isAngle()) {
+      return square <= LARGEST_SQUARE;
+    }
+    double scale = 1 / Math.sqrt(square);
+    for (int i = 0; i < size; i++) {
+      out[i] *= scale;
+    }
+    return hasAngle(square);
+  }
+
+  private static boolean hasAngle(double square) {
+    return square >= SMALLEST_COSINE_SQUARE && square <= LARGEST_COSINE_SQUARE;
+  }
+
+  /** Whether a row that has no bound is sure to be in no pair that counts. */
+  boolean isDropped(EmbeddingBlock block, int row) {
+    return goal.ranking().nulls() == Ranking.Nulls.DROPPED
+        && block.hasSize(row, size)
+        && measure.scorer().isScoreless(block, row);
+  }
+
+  /** Overwrites the first {@code count} images with those of these rows. */
+  void fill(Image[] images, EmbeddingBlock block, int[] rows, int count, TileFormat format) {
+    for (int from = 0; from < count; from += Tiles.ROWS) {
+      int some = Math.min(Tiles.ROWS, count - from);
+      for (int r = 0; r < some; r++) {
+        squares[r] = centre(block, rows[from + r], centred[r], images[from + r]);
       }
-      images[r][depth()] = squares[r] <= LARGEST_SQUARE ? (float) norm : Float.NaN;
-    }
-    if (basis.isRotated()) {
-      axes.multiply(unrotated, count, images);
-    }
-    for (int r = 0; r < count; r++) {
-      if (Float.isNaN(norm(images[r]))) {
-        // Zeros pass the lowest of bars, which such a row has. NaN passes none.
-        Arrays.fill(images[r], 0, depth(), isDropped(block, rows[from + r]) ? Float.NaN : 0);
-      } else {
-        complete(images[r], squares[r], isLeft);
+      if (axes != null) {
+        axes.multiply(centred, some, projected);
+      }
+      for (int r = 0; r < some; r++) {
+        if (squares[r] <= LARGEST_SQUARE) {
+          complete(images[from + r], projected[r], squares[r], format);
+        } else {
+          Arrays.fill(projected[r], 0);
+          complete(images[from + r], projected[r], 0, format);
+          // Infinity reaches every cutoff, and NaN none.
+          images[from + r].offset =
+              isDropped(block, rows[from + r]) ? Float.NaN : Float.POSITIVE_INFINITY;
+        }
       }
     }
   }
 
-  /** Writes x times the factor. Returns what the embedding was divided by, or NaN for no bound. */
-  private double convert(EmbeddingBlock block, int row, int factor, float[] x) {
+  /** Writes x and the image's norm. Returns the square of x, or NaN if the row has no bound. */
+  private double centre(EmbeddingBlock block, int row, float[] x, Image image) {
     if (!block.isComplete(row) || block.size(row) != size) {
       return Double.NaN;
     }
     float[] floats = floatOrigin != null && block.values(row) instanceof float[] each ? each : null;
-    if (floats == null) {
-      FlatVector elements = block.elements(row);
-      Operand.widen(elements.type(), elements.values(), 0, wide, size);
-    }
-    double divisor = 1;
-    if (bound.geometry() == Bound.Geometry.ANGLE) {
-      double square =
-          floats == null ? sums.dot(wide, 0, wide, 0, size) : sums.dot(floats, 0, floats, 0, size);
-      if (!(square >= SMALLEST_COSINE_SQUARE && square <= LARGEST_COSINE_SQUARE)) {
-        return Double.NaN;
-      }
-      divisor = Math.sqrt(square);
-    }
-    double scale = factor / divisor;
-    if (floats != null) {
-      shiftAndScale(floats, floatOrigin, (float) scale, x);
-    } else {
+    double rawSquare = isAngle() && floats != null ? sums.dot(floats, 0, floats, 0, size) : 1;
+    if (!hasAngle(rawSquare)) {
+      return Double.NaN;
+    } else if (floats != null) {
+      scaleAndShift(floats, (float) (1 / Math.sqrt(rawSquare)), floatOrigin, x);
+    } else if (read(block, row, wide)) {
       for (int i = 0; i < size; i++) {
-        x[i] = (float) ((wide[i] - basis.origin()[i]) * scale);
+        x[i] = (float) (wide[i] - origin[i]);
       }
+    } else {
+      return Double.NaN;
     }
-    return divisor;
+    double square = sums.dot(x, 0, x, 0, size);
+    image.norm = (float) Math.sqrt(isAngle() ? rawSquare : Math.max(square, SMALLEST_SQUARE));
+    return square;
   }
 
   // A loop of its own, over arrays indexed alike, is what C2 turns into SIMD.
-  private static void shiftAndScale(float[] values, float[] origin, float scale, float[] out) {
+  private static void scaleAndShift(float[] values, float scale, float[] origin, float[] out) {
     for (int i = 0; i < values.length; i++) {
-      out[i] = (values[i] - origin[i]) * scale;
+      out[i] = values[i] * scale - origin[i];
     }
   }
 
-  private boolean isDropped(EmbeddingBlock block, int row) {
-    return dropsNulls && block.hasSize(row, size) && scorer.isScoreless(block, row);
-  }
-
-  private void complete(float[] image, double square, boolean isLeft) {
-    int end = basis.depth();
-    double leftOut =
-        basis.isRotated() ? Math.max(0, square - sums.dot(image, 0, image, 0, end)) : 0;
+  private void complete(Image image, float[] elements, double square, TileFormat format) {
+    double held = 0;
+    for (int at = prefixes.length - 1; at >= 0; at--) {
+      leftOut[at] = held;
+      int from = at == 0 ? 0 : prefixes[at - 1];
+      held += sums.dot(elements, from, elements, from, prefixes[at] - from);
+    }
     double floored = Math.max(square, SMALLEST_SQUARE);
-    image[end] = (float) Math.sqrt(leftOut + margin * floored);
-    if (bound.geometry() == Bound.Geometry.DISTANCE) {
-      image[isLeft ? end + 1 : end + 2] = (float) (sumMargin * floored - sign * square / 2);
-      image[isLeft ? end + 2 : end + 1] = 1;
+    double slack =
+        format.encode(elements, Math.max(held, SMALLEST_SQUARE), image)
+            + slackMargin * floored
+            + (axes == null ? 0 : Math.max(0, square - held));
+    for (int at = 0; at < prefixes.length; at++) {
+      image.slacks[at] = (float) Math.sqrt(slack + leftOut[at]);
     }
+    image.margin = isProduct() ? 0 : (float) (margin * floored + cosineMargin);
+    image.offset =
+        isProduct() ? 0 : (float) (sign * ((isAngle() ? 1 : 0) - square) / 2 + image.margin);
   }
 
-  /**
-   * A tighter bound than the images' product, from all the elements. The embeddings have bounds,
-   * and these norms.
-   */
-  double refine(float[] a, float aNorm, float[] b, float bNorm) {
-    if (bound.geometry() == Bound.Geometry.DISTANCE) {
-      double square = sums.squaredDistance(a, 0, b, 0, size);
-      return sumMargin * (square + SMALLEST_SQUARE) - sign * square / 2;
-    }
-    double norms = (double) aNorm * bNorm;
-    double product = sign * sums.dot(a, 0, b, 0, size) + sumMargin * norms;
-    return bound.geometry() == Bound.Geometry.ANGLE ? product / norms : product;
+  /** The closeness of two embeddings that have bounds and these norms, from all their elements. */
+  double closeness(float[] a, float aNorm, float[] b, float bNorm) {
+    return sign
+        * switch (metric.geometry()) {
+          case PRODUCT -> sums.dot(a, 0, b, 0, size);
+          case ANGLE -> sums.dot(a, 0, b, 0, size) / ((double) aNorm * bNorm);
+          case DISTANCE -> -sums.squaredDistance(a, 0, b, 0, size) / 2;
+        };
   }
 
-  /** Without axes, the most by which the images' product can exceed the merit of the score. */
-  double excess(float aNorm, float bNorm) {
-    double scale =
-        switch (bound.geometry()) {
+  /** The most by which that {@link #closeness} differs from the one of the user's own score. */
+  double closenessError(double closeness, float aNorm, float bNorm) {
+    return margin
+        * switch (metric.geometry()) {
           case PRODUCT -> (double) aNorm * bNorm;
           case ANGLE -> 1;
-          case DISTANCE -> ((double) aNorm + bNorm) * ((double) aNorm + bNorm);
+          case DISTANCE -> Math.abs(closeness) + SMALLEST_SQUARE;
         };
-    // The margin that was added, and as much again for the errors that it covers.
-    return 2.1 * margin * scale;
-  }
-
-  /** What a product must reach for the pair to score as well as this. NaN is no demand at all. */
-  float bar(double score) {
-    float bar = Math.nextDown((float) (sign * bound.closeness().applyAsDouble(score)));
-    return Float.isNaN(bar) ? Float.NEGATIVE_INFINITY : bar;
   }
 }

@@ -2,16 +2,22 @@ package io.arraylane.search;
 
 /** The work of a search so far. */
 public final class SearchStats {
-  // What it costs to read a pair's embeddings out of order, for each element and beyond that, in
-  // the multiplications that a tile does meanwhile.
-  private static final int SURVIVOR_COST = 14;
-  private static final int SURVIVOR_OVERHEAD = 1000;
-
   long pairs;
-  long survivors;
   long exactPairs;
 
-  /** How many pairs have met. In a mutual search, a pair and its mirror image are one. */
+  /** The multiplications in tiles. */
+  long multiplications;
+
+  /** The pairs that tiles let through. */
+  long survivors;
+
+  /** The pairs that were scored exactly only because their upper bound was loose. */
+  long falsePositives;
+
+  /**
+   * How many pairs were compared. A pair that served both of its rows counts once, and so do the
+   * copies of one embedding.
+   */
   public long pairs() {
     return pairs;
   }
@@ -19,12 +25,5 @@ public final class SearchStats {
   /** How many pairs went to the scorer. */
   public long exactPairs() {
     return exactPairs;
-  }
-
-  /**
-   * The multiplications that a pair costs in a rotated basis, where this share of them survives.
-   */
-  static double costPerPair(Basis basis, double surviving) {
-    return basis.depth() + surviving * (SURVIVOR_COST * basis.size() + SURVIVOR_OVERHEAD);
   }
 }

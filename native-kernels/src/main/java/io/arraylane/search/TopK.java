@@ -64,7 +64,9 @@ public final class TopK<T> {
   /** What a search needs for the best pairs of one row, which meets at most so many. */
   public static long bytesPerRow(Ranking ranking, long rightRows) {
     long deferred =
-        ranking.k() <= Deferred.MAX_K ? (long) ranking.k() * Deferred.BYTES_PER_PAIR : 0;
+        ranking.ranks() && ranking.k() <= Candidates.MAX_K
+            ? Candidates.bytesPerRow(ranking.k())
+            : 0;
     return Math.min(ranking.k(), rightRows) * BYTES_PER_PAIR + deferred;
   }
 

@@ -61,6 +61,44 @@ class TilesTest {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(Kernels.class)
+  void findsTheCandidateThatReachesEitherCutoffInAnyLane(Kernels kernels) {
+    Tiles tiles = kernels.tiles();
+    int width = tiles.width();
+    for (int at = 0; at < 2 * Tiles.ROWS * width; at++) {
+      int row = at / 2 / width;
+      int lane = at / 2 % width;
+      Tiles.Terms rows = terms(Tiles.ROWS);
+      Tiles.Terms columns = terms(2 * width);
+      float[] products = new float[Tiles.ROWS * width];
+      products[row * width + lane] = 1000;
+      int column = width + lane;
+      float value = 1000f * (row + 1) * (column + 1) + row * column - row - column;
+      int[] hits = new int[Tiles.ROWS];
+      assertThat(tiles.findCandidates(products.clone(), Tiles.ROWS, rows, columns, width, hits))
+          .isFalse();
+      (at % 2 == 0 ? rows : columns).cutoffs()[at % 2 == 0 ? row : column] = value;
+      assertThat(tiles.findCandidates(products, Tiles.ROWS, rows, columns, width, hits)).isTrue();
+      assertThat(products[row * width + lane]).isEqualTo(value);
+      int[] expected = new int[Tiles.ROWS];
+      expected[row] = 1 << lane;
+      assertThat(hits).isEqualTo(expected);
+    }
+  }
+
+  private static Tiles.Terms terms(int count) {
+    Tiles.Terms terms =
+        new Tiles.Terms(new float[count], new float[count], new float[count], new float[count]);
+    for (int at = 0; at < count; at++) {
+      terms.scales()[at] = at + 1;
+      terms.slacks()[at] = at;
+      terms.offsets()[at] = -at;
+      terms.cutoffs()[at] = Float.NaN;
+    }
+    return terms;
+  }
+
   private float[][] matrix(int rows, int size) {
     float[][] matrix = new float[rows][size];
     for (float[] row : matrix) {

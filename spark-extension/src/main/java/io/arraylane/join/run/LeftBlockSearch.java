@@ -17,7 +17,6 @@ import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -135,9 +134,7 @@ final class LeftBlockSearch {
     }
     if (!lists.equals(current)) {
       current = lists;
-      search =
-          new BlockSearch<>(
-              measure, spec.context().search().goal(), Optional.empty(), condition, lists, stats);
+      search = new BlockSearch<>(measure, spec.context().search().goal(), condition, lists, stats);
     }
     return lists;
   }
