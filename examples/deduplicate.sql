@@ -1,4 +1,4 @@
--- Semantic de-duplication: keep a text unless an earlier one is near-identical.
+-- Semantic de-duplication: keep a text unless an earlier one that is kept is near-identical.
 CREATE TEMP VIEW texts AS SELECT * FROM VALUES
   (1, 'The quick brown fox jumps over the lazy dog'),
   (2, 'Vectors are scored a batch at a time'),
@@ -13,9 +13,7 @@ FROM (
   SELECT *, transform(sequence(1, length(text) - 2), i -> pmod(hash(substr(lower(text), i, 3)), 256)) AS runs
   FROM texts);
 
-SELECT id, text FROM embedded a
-WHERE NOT EXISTS (
-  SELECT * FROM embedded b WHERE b.id < a.id AND array_cosine_similarity(a.v, b.v) >= 0.85)
+SELECT id, text FROM deduplicate(TABLE(embedded), 'v', similarity => 0.85, order_by => 'id')
 ORDER BY id;
 --> 1 | The quick brown fox jumps over the lazy dog
 --> 2 | Vectors are scored a batch at a time

@@ -166,7 +166,7 @@ def test_pysparks_types_and_numpy_vectors_are_arguments(df):
         (lambda df: arraylane.kmeans("df", "v", 2), TypeError, "a Spark DataFrame"),
         (lambda df: arraylane.kmeans(df, "v", 2.5), TypeError, "k must be an integer"),
         (lambda df: arraylane.kmeans(df, "w", 2), ValueError, "must name one column"),
-        (lambda df: arraylane.kmeans(df, "v", 2, metric="ip"), ValueError, '"l2" or "cosine"'),
+        (lambda df: arraylane.kmeans(df, "v", 2, metric="ip"), ValueError, "'l2' or 'cosine'"),
         (lambda df: A.array_norm(3), TypeError, "a list of numbers"),
         (lambda df: A.array_norm(df), TypeError, "a list of numbers"),
         (lambda df: A.array_norm(["a"]), TypeError, "a number or None"),
@@ -240,7 +240,7 @@ def test_the_wheel_is_typed_and_holds_only_our_jar():
     assert classes and all(name.startswith("io/arraylane/") for name in classes)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/deduplication.md"])
 def test_the_manual(spark, page, tmp_path, monkeypatch, capsys):
     """Each block runs, and prints what its lines that start with `# ->` say."""
     monkeypatch.chdir(tmp_path)

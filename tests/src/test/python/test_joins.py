@@ -1,8 +1,13 @@
+import ast
+import re
+from pathlib import Path
+
 import arraylane
 import numpy as np
-import pyarrow as pa
+import pandas as pd
 import pytest
 from arraylane import functions as A
+from pyspark.ml.linalg import Vectors
 from pyspark.sql import functions as F
 
 
@@ -46,37 +51,32 @@ def test_a_matrix_of_queries_ranks_in_the_scores_direction(points):
         assert rows(joined, "query", "n", "id") == [(0, 1, 4), (0, 2, 3), (1, 1, 1), (1, 2, 2)]
 
 
-def test_duplicates_are_the_rows_that_deduplicate_drops(spark):
-    random = np.random.default_rng(1)
-    values = [None, 0, 1, 2]
-    data = [
-        (i, random.choice(values), random.choice(values), [float(random.integers(40))])
-        for i in range(150)
+def test_pandas_and_mllib_are_accepted(spark):
+    vectors = [Vectors.dense(1, 0, 0), Vectors.sparse(3, {2: 5}), Vectors.sparse(3, {0: 1}), None]
+    items = spark.createDataFrame(list(enumerate(vectors)), ["id", "v"])
+    queries = pd.DataFrame({"name": ["z"], "v": [np.array([0, 0, 4], dtype=np.float32)]})
+    joined = arraylane.nearest_join(queries, items, 1, "l2", vector="v", score="d")
+    assert rows(joined, "name", "id", "d", "v_right") == [("z", 1, 1, vectors[1])]
+    assert rows(arraylane.deduplicate(items, "v", distance=0, order_by="id"), "id") == [
+        (0,),
+        (1,),
+        (3,),
     ]
-    data += [(i, 0, 0, v) for i, v in enumerate([None, None, [np.nan], [np.nan]], 150)]
-    df = spark.createDataFrame(pa.table(list(zip(*data)), ["id", "key", "quality", "v"]))
-    options = dict(distance=1, order_by=[df.quality.desc_nulls_first(), "id"], on="key")
-
-    def place(row):
-        return -9 if row[2] is None else -row[2], row[0]
-
-    def matches(a, b):
-        scored = a[3] and b[3] and abs(a[3][0] - b[3][0]) <= 1
-        return scored and a[1] is not None and a[1] == b[1] and place(b) < place(a)
-
-    going = {a[0] for a in data if any(matches(a, b) for b in data)}
-    pairs = rows(arraylane.duplicates(df, "v", **options), "id", "id_right")
-    assert sorted(a for a, _ in pairs) == sorted(going)
-    assert all(matches(data[a], data[b]) for a, b in pairs)
-    staying = arraylane.deduplicate(df, "v", **options)
-    assert staying.columns == df.columns
-    assert sorted(row.id for row in staying.collect()) == sorted(set(range(154)) - going)
-    assert "ArraylaneNearestJoin" in staying._jdf.queryExecution().executedPlan().toString()
+    assert rows(arraylane.kmeans(items, "v", 2), "centroid", "size") == [
+        ([0, 0, 5], 1),
+        ([1, 0, 0], 2),
+    ]
 
 
-def test_one_of_rows_that_tie_stays(spark):
-    df = spark.range(30).selectExpr("0 AS tied", "array(100F, float(id % 3)) AS v")
-    assert arraylane.deduplicate(df, "v", similarity=0.9, order_by="tied").count() == 1
+def test_only_one_module_uses_pysparks_private_members():
+    for path in Path(arraylane.__file__).parent.glob("*.py"):
+        nodes = ast.walk(ast.parse(path.read_text()))
+        private = [
+            node.attr
+            for node in nodes
+            if isinstance(node, ast.Attribute) and re.match("_(?!_|plain$)", node.attr)
+        ]
+        assert bool(private) == (path.name == "_pyspark.py"), (path.name, private)
 
 
 @pytest.mark.parametrize(
@@ -87,12 +87,12 @@ def test_one_of_rows_that_tie_stays(spark):
         (TypeError, "right must be a Spark DataFrame", {"right": np.zeros((2, 2))}),
         (TypeError, "k must be an integer", {"k": 1.5}),
         (ValueError, "k must be from 1 to", {"k": 0}),
-        (ValueError, 'one of "cosine", "l2"', {"by": "dot"}),
-        (ValueError, 'needs vector="name"', {"vector": None}),
-        (ValueError, "one column of right", {"vector": ("my.v", "w")}),
-        (TypeError, "array of numbers or BINARY, but is string", {"vector": "g"}),
-        (ValueError, '"inner" or "left"', {"how": "full"}),
-        (ValueError, "on: 'day' must name", {"on": ["g", "day"]}),
+        (ValueError, "one of .cosine, hamming", {"by": "dot"}),
+        (ValueError, "needs vector", {"vector": None}),
+        (ValueError, "no column w among", {"vector": ("my.v", "w")}),
+        (ValueError, "array of numbers, but is string", {"vector": "g"}),
+        (ValueError, "'inner' or 'left'", {"how": "full"}),
+        (ValueError, "on must name one column", {"on": ["g", "day"]}),
         (TypeError, "a Column or SQL text", {"where": True}),
         (TypeError, "name of a new column", {"score": True}),
         (ValueError, "rank must name a new column", {"rank": "ID"}),
@@ -108,8 +108,8 @@ def test_a_wrong_join_says_what_to_pass(points, error, advice, changes):
 @pytest.mark.parametrize(
     ("error", "advice", "changes"),
     [
-        (ValueError, "Pass one of", {"distance": 1}),
-        (ValueError, "Pass one of", {"similarity": None}),
+        (ValueError, "pass one of", {"distance": 1}),
+        (ValueError, "pass one of", {"similarity": None}),
         (ValueError, "from -1 to 1", {"similarity": 95}),
         (TypeError, "must be a number", {"similarity": "0.9"}),
         (ValueError, "at least 0", {"similarity": None, "distance": np.nan}),

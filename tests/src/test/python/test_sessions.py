@@ -6,10 +6,12 @@ import sys
 
 import arraylane
 import nbformat
+import pyspark
 import pytest
 from conftest import EXTENSION, LOCAL, ROOT, free_port, run, server
 from nbclient import NotebookClient
 
+EVERY_CALL = ROOT / "tests/src/test/python/every_call.py"
 PRELUDE = """
 import arraylane
 from arraylane import functions as A
@@ -42,7 +44,8 @@ print(spark.sql("SELECT typeof(array(1)::FLOAT[1])").first()[0])
 
 
 def test_register_in_a_running_session(python):
-    output = python("""
+    output = python(f"""
+builder = builder.config("spark.sql.shuffle.partitions", "2")
 spark = builder.config("spark.jars", arraylane.jar_path()).getOrCreate()
 df = spark.createDataFrame([(1, [3.0, 4.0]), (2, [0.0, 1.0])], "id INT, v ARRAY<DOUBLE>")
 print(arraylane.diagnose(spark)[0].extension, spark.catalog.functionExists("array_norm"))
@@ -55,7 +58,9 @@ try:
     df.select(A.to_fixed_array("v", 3)).collect()
 except Exception as error:
     print(error)
+exec(open({str(EVERY_CALL)!r}).read())
 """)
+    assert "every call works" in output
     assert output.startswith("False False\n('array<double>', 5.0)\n1\nTrue\n")
     assert "expected size 3, but found size 2" in output
 
@@ -69,6 +74,46 @@ matrix = np.eye(4096, dtype=np.float32) * np.arange(4096, dtype=np.float32)
 print([row[0][-1] for row in rows.select(A.array_matmul(A.lit(matrix), "v")).collect()])
 """)
     assert "[0.0, 4095.0, 8190.0, 12285.0]" in output
+
+
+@pytest.mark.skipif(
+    not pyspark.__version__.startswith("4.1."), reason="the formats' jars are 4.1's"
+)
+def test_every_call_beside_delta_and_iceberg(python, tmp_path):
+    jars = set()
+    for group, artifact, version in [
+        ("io.delta", "delta-spark_4.1_2.13", "4.4.1"),
+        ("org.apache.iceberg", "iceberg-spark-runtime-4.1_2.13", "1.12.0"),
+    ]:
+        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
+        plugin = [f"-Dplugin.group={group}", f"-Dplugin.artifact={artifact}"]
+        options = [f"-Dplugin.version={version}", f"-Dmdep.outputFile={tmp_path / 'classpath'}"]
+        run(["mvn", "-q", "-B", goal, "-Dspark=4.1.2", *plugin, *options], ROOT / "tests/runtime")
+        classpath = (tmp_path / "classpath").read_text().split(os.pathsep)
+        jars |= {jar for jar in classpath if re.search("delta|iceberg|unitycatalog", jar)}
+    output = python(
+        """
+import os
+ours = "io.arraylane.ArraylaneExtensions"
+theirs = (
+    "io.delta.sql.DeltaSparkSessionExtension,"
+    "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions"
+)
+builder = (
+    builder.config("spark.jars", os.environ["JARS"])
+    .config("spark.sql.shuffle.partitions", "2")
+    .config("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog")
+)
+for order in f"{ours},{theirs}", f"{theirs},{ours}":
+    with builder.config("spark.sql.extensions", order).getOrCreate() as spark:
+        parser = spark._jsparkSession.sessionState().sqlParser()
+        print(parser.parsePlan("VACUUM t").nodeName(), arraylane.diagnose(spark)[0].extension)
+        exec(open(os.environ["CALLS"]).read())
+""",
+        JARS=",".join([arraylane.jar_path(), *jars]),
+        CALLS=str(EVERY_CALL),
+    )
+    assert output == "VacuumTableCommand True\nevery call works\n" * 2
 
 
 def test_a_session_without_the_jar_is_told_what_to_add(python):
@@ -120,20 +165,24 @@ others = arraylane.nearest_join(df, df, 2, "l2", vector="v", where="id <> id_rig
 print("ranks:", [row.id for row in ranked.sort("n").collect()], end=" ")
 print([row.id_right for row in others.where("id = 50").sort("n").collect()])
 rule = dict(similarity=0.9, order_by=df.id.desc())
-print("staying:", [row.id for row in arraylane.deduplicate(df, "v", **rule).collect()], end=" ")
-print(arraylane.duplicates(df, "v", **rule).count())
+print("last:", arraylane.deduplicate(df, "v", **rule).agg({"id": "max"}).first()[0])
+one = df.where("id = 50").selectExpr("id AS user", "v AS taste")
+own = arraylane.nearest_join(one, df, 1, A.array_distance(one.taste, df.v), where=df.id > 60)
+print("own:", own.select(one.user, df.id).first()[:])
+exec(open(os.environ["CALLS"]).read())
 first = df.where("id = 0").select((2 * df.v + A.lit([1, 3])).alias("v"))
 print("algebra:", first.groupBy().avg("v").first()[0], arraylane.diagnose(spark)[0].extension)
 print("fold:", first.select(A.list_reduce("v", lambda total, x: total * x, 2)).first()[0])
 """,
             SERVER=f"sc://127.0.0.1:{port}",
             DATA=circle,
+            CALLS=str(EVERY_CALL),
         )
     assert output.startswith("3.0\ndouble[2]\n[49, 50, 51] [True, True]\n")
     assert "ArraylaneNearestJoin" in output
     assert "first: 0 7\nkeys: [0, 7]\nmatrix: 9000.0" in output
     assert "ranks: [50, 49, 51] [49, 51]" in output
-    assert "staying: [99] 99" in output
+    assert "last: 99\nown: (50, 61)\nevery call works" in output
     assert "algebra: [3.0, 3.0] True\nfold: 18.0" in output
 
 

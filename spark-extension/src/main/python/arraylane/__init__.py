@@ -1,8 +1,8 @@
 """Fixed-size arrays and SIMD vector functions for PySpark. All the work is done in the JVM."""
 
 from arraylane import functions
-from arraylane._duplicates import deduplicate, duplicates
-from arraylane._join import nearest_join
+from arraylane._duplicates import deduplicate, duplicate_groups, duplicates
+from arraylane._join import nearest_join, search
 from arraylane._kmeans import kmeans
 from arraylane._session import configure, diagnose, jar_path, register
 
@@ -10,10 +10,12 @@ __all__ = [
     "configure",
     "deduplicate",
     "diagnose",
+    "duplicate_groups",
     "duplicates",
     "functions",
     "jar_path",
     "kmeans",
     "nearest_join",
     "register",
+    "search",
 ]

@@ -1,24 +1,25 @@
-"""What the joins share: checks of their arguments, and names that cannot clash."""
+"""Checks of the arguments' Python types. The JVM checks their values."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-SUFFIX = "_right"
-
 
 def wrong_type(parameter: str, wanted: str, value: object) -> TypeError:
     return TypeError(f"{parameter} must be {wanted}, but is of type {type(value).__name__}")
 
 
-def require_frame(parameter: str, value: object) -> None:
+def frame(parameter: str, value: object) -> DataFrame:
     if not isinstance(value, DataFrame):
-        raise wrong_type(parameter, "a Spark DataFrame", value)
+        package = type(value).__module__.partition(".")[0]
+        raise TypeError(
+            f"{parameter} must be a Spark DataFrame, but is a {package}.{type(value).__name__}"
+        )
+    return value
 
 
 def number(parameter: str, value: object) -> float:
@@ -27,10 +28,36 @@ def number(parameter: str, value: object) -> float:
     return float(value)
 
 
+def optional_number(parameter: str, value: object) -> float | None:
+    return None if value is None else number(parameter, value)
+
+
 def integer(parameter: str, value: object) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool):
         raise wrong_type(parameter, "an integer", value)
     return int(value)
+
+
+def text(parameter: str, value: object, meaning: str = "a column's name") -> str:
+    if not isinstance(value, str):
+        raise wrong_type(parameter, meaning, value)
+    return str(value)
+
+
+def new_name(parameter: str, value: object) -> str | None:
+    meaning = f'the name of a new column, such as "{parameter}"'
+    return None if value is None else text(parameter, value, meaning)
+
+
+def names(parameter: str, value: object) -> list[str]:
+    return [text(parameter, each) for each in _as_list(value)]
+
+
+def expressions(parameter: str, value: object, meaning: str) -> list[Column | str]:
+    for each in _as_list(value):
+        if not isinstance(each, (Column, str)):
+            raise wrong_type(parameter, meaning, each)
+    return _as_list(value)
 
 
 def recall_arguments(recall: float | None) -> list[Column]:
@@ -42,64 +69,5 @@ def recall_arguments(recall: float | None) -> list[Column]:
     return [F.lit(float(recall))]
 
 
-def column_name(parameter: str, name: object, frame: DataFrame, side: str) -> str:
-    """The name as the frame spells it."""
-    if not isinstance(name, str):
-        raise wrong_type(parameter, "a column's name", name)
-    columns = frame.columns
-    found = [each for each in columns if name in (each, _quoted(each))]
-    found = found or [each for each in columns if each.lower() == name.lower()]
-    if len(found) != 1:
-        raise ValueError(f"{parameter}: {name!r} must name one column of {side}: {columns}")
-    return found[0]
-
-
-def vector_name(name: object, frame: DataFrame, side: str) -> str:
-    found = column_name("vector", name, frame, side)
-    kind = dict(frame.dtypes)[found]
-    if not kind.startswith(("array<", "binary")):
-        raise TypeError(
-            f"vector: {found!r} of {side} must be an array of numbers or BINARY, but is {kind}"
-        )
-    return found
-
-
-def as_list(value: Any) -> list[Any]:
+def _as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, (list, tuple)) else [] if value is None else [value]
-
-
-def named(name: str) -> Column:
-    """The column of exactly this name, dots and all."""
-    return F.col(_quoted(name))
-
-
-def unused(name: str, taken: Iterable[str]) -> str:
-    lowered = {each.lower() for each in taken}
-    while name.lower() in lowered:
-        name += SUFFIX
-    return name
-
-
-def suffixed(left: Sequence[str], right: Sequence[str]) -> dict[str, str]:
-    """A new name for each right column that has a namesake on the left."""
-    clashing = {name.lower() for name in left}
-    names: dict[str, str] = {}
-    for name in right:
-        if name.lower() in clashing:
-            names[name] = unused(name, [*left, *right, *names.values()])
-    return names
-
-
-def row_hash(frame: DataFrame) -> Column:
-    """Of the columns that Spark can hash, and that have a name of their own."""
-    names = [name.lower() for name in frame.columns]
-    hashable = [
-        named(name)
-        for name, kind in frame.dtypes
-        if "map<" not in kind and "variant" not in kind and names.count(name.lower()) == 1
-    ]
-    return F.xxhash64(F.lit(0), *hashable)
-
-
-def _quoted(name: str) -> str:
-    return "`" + name.replace("`", "``") + "`"

@@ -11,6 +11,8 @@ from pyspark.sql import DataFrame, GroupedData
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType
 
+from arraylane._pyspark import grouped_frame
+
 _AGGREGATES = {"avg": F.avg, "mean": F.avg, "sum": F.sum}
 
 
@@ -32,7 +34,7 @@ def _taking_vectors(name: str, stock: Callable[..., DataFrame]) -> Callable[...,
         try:
             return stock(self, *cols)
         except Exception:
-            fields = self._df.select(*cols).schema.fields
+            fields = grouped_frame(self).select(*cols).schema.fields
             if not any(isinstance(field.dataType, ArrayType) for field in fields):
                 raise
         result: DataFrame = self.agg(*map(_AGGREGATES[name], cols))

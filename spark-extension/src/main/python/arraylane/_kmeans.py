@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pyspark.sql import DataFrame
 
-from arraylane._arguments import integer, require_frame, vector_name
-from arraylane._session import require_functions
+from arraylane._arguments import frame, integer, text
+from arraylane._call import call
 
 
 def kmeans(
@@ -18,19 +18,12 @@ def kmeans(
 
     >>> centres = kmeans(items, "v", 100).cache()
     """
-    require_frame("df", df)
-    require_functions()
-    if not isinstance(metric, str) or metric not in ("l2", "cosine"):
-        raise ValueError(f'metric must be "l2" or "cosine", but is {metric!r}')
-    for name, count in (("k", k), ("iterations", iterations)):
-        if integer(name, count) < 1:
-            raise ValueError(f"{name} must be at least 1, but is {count}")
-    arguments = {
-        "vector": vector_name(vector, df, "df"),
-        "k": int(k),
-        "metric": metric,
-        "iterations": int(iterations),
-        "seed": integer("seed", seed),
-    }
-    query = "SELECT * FROM kmeans(TABLE({rows}), :vector, :k, :metric, :iterations, :seed)"
-    return df.sparkSession.sql(query, arguments, rows=df)
+    return call(
+        "kmeans",
+        df=frame("df", df),
+        vector=text("vector", vector),
+        k=integer("k", k),
+        metric=text("metric", metric, '"l2" or "cosine"'),
+        iterations=integer("iterations", iterations),
+        seed=integer("seed", seed),
+    )

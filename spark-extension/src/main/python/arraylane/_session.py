@@ -12,8 +12,10 @@ from pyspark.errors import ParseException
 from pyspark.sql import Row, SparkSession
 from pyspark.sql import functions as F
 
+from arraylane import _pyspark
 from arraylane._arguments import wrong_type
 from arraylane._grouped import extend_grouped_data
+from arraylane._pyspark import is_classic
 
 _EXTENSION = "io.arraylane.ArraylaneExtensions"
 _EXTENSIONS = "spark.sql.extensions"
@@ -31,10 +33,10 @@ def configure(builder: SparkSession.Builder) -> SparkSession.Builder:
 
     >>> spark = arraylane.configure(SparkSession.builder).getOrCreate()
     """
-    if not hasattr(builder, "_options"):
+    options = _pyspark.builder_options(builder)
+    if options is None:
         wanted = "SparkSession.builder, before the session starts (for one that runs, see register)"
         raise wrong_type("builder", wanted, builder)
-    options = builder._options
     options[_JARS] = _merged(options.get(_JARS), jar_path())
     options[_EXTENSIONS] = _merged(options.get(_EXTENSIONS), _EXTENSION)
     start = builder.getOrCreate
@@ -60,9 +62,9 @@ def register(spark: SparkSession) -> None:
     """
     _require_session(spark)
     if is_classic(spark):
-        java_api(spark).register(spark._jsparkSession)
-    elif not _has_functions(spark):
-        raise RuntimeError(f"The Connect server lacks Arraylane. Start it with: {_launch_line()}")
+        java_api(spark).register(_pyspark.java_session(spark))
+    else:
+        require_server(spark)
     extend_grouped_data()
 
 
@@ -107,12 +109,15 @@ def require_functions() -> None:
     warnings.warn(f"The active session lacks Arraylane's functions. {_remedy()}", stacklevel=4)
 
 
-def is_classic(spark: SparkSession) -> bool:
-    return not type(spark).__module__.startswith("pyspark.sql.connect")
+def require_server(spark: SparkSession) -> None:
+    if spark not in _WITH_FUNCTIONS and not _has_functions(spark):
+        raise RuntimeError(f"The Connect server lacks Arraylane. Start it with: {_launch_line()}")
+    _WITH_FUNCTIONS.add(spark)
+    extend_grouped_data()
 
 
 def java_api(spark: SparkSession, name: str = "Arraylane") -> Any:
-    jvm: Any = spark._jvm
+    jvm = _pyspark.jvm(spark)
     if not _has_jar(jvm):
         raise RuntimeError(f"This Spark lacks the Arraylane jar. {_remedy()}")
     return getattr(jvm, f"io.arraylane.{name}")
@@ -156,11 +161,11 @@ def _is_connect(options: dict[str, Any]) -> bool:
 
 
 def _merge_with_launcher(options: dict[str, Any]) -> None:
-    # Imported late, since a Connect client has neither.
-    from pyspark import SparkConf, SparkContext
+    # Imported late, since a Connect client has none.
+    from pyspark import SparkConf
 
-    if SparkContext._active_spark_context is not None:
-        if _EXTENSION not in (SparkContext._active_spark_context.getConf().get(_EXTENSIONS) or ""):
+    if (running := _pyspark.running_context()) is not None:
+        if _EXTENSION not in (running.getConf().get(_EXTENSIONS) or ""):
             warnings.warn(
                 "Spark is already running without Arraylane. Stop it first, or attach the jar "
                 "and call arraylane.register(spark).",
@@ -171,9 +176,8 @@ def _merge_with_launcher(options: dict[str, Any]) -> None:
         options[key] = _merged(options[key], without=ours)
         if not options[key]:
             del options[key]
-    SparkContext._ensure_initialized(conf=SparkConf(loadDefaults=False).setAll([*options.items()]))
+    jvm = _pyspark.launch_jvm(options)
     launched = SparkConf()
-    jvm: Any = SparkContext._jvm
     options[_EXTENSIONS] = _merged(launched.get(_EXTENSIONS), options.get(_EXTENSIONS), _EXTENSION)
     jars = _merged(launched.get(_JARS), options.get(_JARS))
     if "arraylane-spark_" not in jars:

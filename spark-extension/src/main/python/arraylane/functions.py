@@ -14,10 +14,10 @@ from typing import Any, SupportsIndex, Union, cast
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 from pyspark.sql.types import DataType
-from pyspark.sql.utils import is_remote
 
 from arraylane._arguments import integer, number, recall_arguments, wrong_type
 from arraylane._constants import constant
+from arraylane._pyspark import lambda_column
 from arraylane._scores import as_score
 from arraylane._session import require_functions
 
@@ -374,10 +374,4 @@ def _parameters(f: object, meaning: str, *counts: int) -> int:
 
 
 def _with_lambda(name: str, col: Vector, f: Callable[..., Column], *after: Column) -> Column:
-    """PySpark has no public way to make a lambda for a function of another library."""
-    if is_remote():
-        from pyspark.sql.connect.column import Column as RemoteColumn
-        from pyspark.sql.connect.functions import builtin as connect
-
-        return _function(name, _vector(col), RemoteColumn(connect._create_lambda(f)), *after)
-    return _function(name, _vector(col), Column(F.builtin._create_lambda(f)), *after)
+    return _function(name, _vector(col), lambda_column(f), *after)

@@ -1,16 +1,20 @@
 package io.arraylane;
 
-import io.arraylane.analysis.registry.KMeansFunction;
-import io.arraylane.analysis.registry.LateRegistration;
-import io.arraylane.interop.Columns;
+import io.arraylane.interop.Errors;
+import io.arraylane.planning.Calls;
 import io.arraylane.planning.Injections;
 import io.arraylane.shim.SparkVersions;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.stored.StoredSizes;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -19,6 +23,8 @@ import org.apache.spark.sql.types.StructType;
 
 /** Arraylane's Java and Scala API, apart from its {@link functions}. */
 public final class Arraylane {
+  private static final String QUERY_VECTOR = "query_vector";
+
   private Arraylane() {}
 
   /**
@@ -68,7 +74,7 @@ public final class Arraylane {
    */
   public static Dataset<Row> nearestJoin(
       Dataset<?> left, Dataset<?> right, int k, Nearest nearest) {
-    return nearest.join(left, right, k);
+    return call("nearest_join", nearest.arguments(left, right, k));
   }
 
   /**
@@ -77,29 +83,69 @@ public final class Arraylane {
    */
   public static Dataset<Row> nearestJoin(
       float[][] queries, Dataset<?> right, int k, Nearest nearest) {
-    return nearest.join(queries, right, k);
+    List<Row> rows = new ArrayList<>();
+    for (float[] query : queries) {
+      rows.add(RowFactory.create((long) rows.size(), query));
+    }
+    StructType schema = StructType.fromDDL("query BIGINT, " + QUERY_VECTOR + " ARRAY<FLOAT>");
+    Map<String, Object> arguments =
+        nearest.arguments(right.sparkSession().createDataFrame(rows, schema), right, k);
+    arguments.computeIfPresent(
+        "vector", (name, both) -> List.of(QUERY_VECTOR, ((List<?>) both).get(1)));
+    return call("nearest_join", arguments).drop(QUERY_VECTOR);
+  }
+
+  /** The k rows whose vectors have the greatest cosine with the query, in order, with a score. */
+  public static Dataset<Row> search(Dataset<?> rows, String vector, float[] query, int k) {
+    return search(rows, vector, query, k, "cosine", 1);
   }
 
   /**
-   * The rows that have no earlier row within the threshold. Rows with no score stay.
+   * The k rows nearest to the query, in order, with their {@code score}.
+   *
+   * @param metric as for {@link Nearest#by(String, String)}
+   * @param recall the share of the true neighbours to find, or 1 for an exact search
+   */
+  public static Dataset<Row> search(
+      Dataset<?> rows, String vector, float[] query, int k, String metric, double recall) {
+    return call(
+        "search",
+        Map.of(
+            "df", rows, "vector", vector, "query", query, "k", k, "metric", metric, "recall",
+            recall));
+  }
+
+  /**
+   * Goes through the rows in order, and drops each that is within the threshold of a row that was
+   * kept. Rows with no score stay.
    *
    * <p>{@code deduplicate(texts, Duplicate.similarity("v", 0.95).orderBy(col("id")))}
    */
   public static Dataset<Row> deduplicate(Dataset<?> rows, Duplicate rule) {
-    return new DuplicateSearch(rows, rule).staying();
+    return call("deduplicate", rule.arguments(rows));
   }
 
   /**
-   * The rows that {@link #deduplicate} drops, each once, beside the nearest earlier row. That row's
-   * columns have the suffix {@code _right}, and the keys are not repeated.
+   * The rows that {@link #deduplicate} drops, each once, beside the nearest earlier kept row. That
+   * row's columns have the suffix {@code _right}, and the keys are not repeated.
    */
   public static Dataset<Row> duplicates(Dataset<?> rows, Duplicate rule) {
-    return new DuplicateSearch(rows, rule).going();
+    return call("duplicates", rule.arguments(rows));
+  }
+
+  /**
+   * The rows, each with its {@code group}: the least id among the rows that a chain of duplicates
+   * connects it with. The rule needs no order.
+   */
+  public static Dataset<Row> duplicateGroups(Dataset<?> rows, String id, Duplicate rule) {
+    Map<String, Object> arguments = rule.arguments(rows);
+    arguments.put("id", id);
+    return call("duplicate_groups", arguments);
   }
 
   /** {@link #kmeans(Dataset, String, int, String, int, long)} by L2, in at most 20 steps. */
   public static Dataset<Row> kmeans(Dataset<?> rows, String vector, int k) {
-    return kmeans(rows, vector, k, "l2", KMeansFunction.DEFAULT_ITERATIONS, 0);
+    return call("kmeans", Map.of("df", rows, "vector", vector, "k", k));
   }
 
   /**
@@ -110,10 +156,34 @@ public final class Arraylane {
    */
   public static Dataset<Row> kmeans(
       Dataset<?> rows, String vector, int k, String metric, int iterations, long seed) {
-    if (!LateRegistration.hasExtension(rows.sparkSession())) {
-      register(rows.sparkSession());
+    return call(
+        "kmeans",
+        Map.of(
+            "df",
+            rows,
+            "vector",
+            vector,
+            "k",
+            k,
+            "metric",
+            metric,
+            "iterations",
+            iterations,
+            "seed",
+            seed));
+  }
+
+  /** Java cannot catch Spark's AnalysisException where it is not declared. */
+  private static Dataset<Row> call(String function, Map<String, ?> arguments) {
+    Dataset<?> first = (Dataset<?>) arguments.get(arguments.containsKey("df") ? "df" : "left");
+    try {
+      return Calls.run(first.sparkSession(), function, arguments);
+    } catch (Exception error) {
+      Optional<String> refusal = Errors.messageAbout(error, function);
+      if (refusal.isPresent()) {
+        throw new IllegalArgumentException(function + ": " + refusal.get(), error);
+      }
+      throw error;
     }
-    return Columns.rewritten(
-        rows.toDF(), plan -> KMeansFunction.over(plan, vector, k, metric, iterations, seed));
   }
 }

@@ -64,6 +64,8 @@ class ArchitectureTest {
           "join",
           "clustering",
           "aggregate",
+          "dedup",
+          "call",
           "planning");
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()

@@ -6,7 +6,9 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.arraylane.testing.EveryCall;
 import io.arraylane.testing.Plans;
 import io.arraylane.testing.TestSpark;
 import java.util.Map;
@@ -78,29 +80,36 @@ class JoinApiTest {
   }
 
   @Test
-  void aRowGoesIfAnEarlierOneIsNearEvenOneThatGoes() {
-    Duplicate rule = Duplicate.distance("v", 2).orderBy(col("id").desc());
-    Dataset<Row> staying = Arraylane.deduplicate(points, rule);
-    assertThat(TestSpark.lines(staying))
-        .containsExactlyInAnyOrder("3 | b | [3.0, 0.0]", "4 | a | [7.0, 0.0]", "5 | a | NULL");
-    assertThat(Plans.names(staying)).containsOnlyOnce(JOIN);
-    Dataset<Row> going = Arraylane.duplicates(points, rule.on("g"));
-    assertThat(TestSpark.lines(going)).containsExactly("1 | a | [0.0, 0.0] | 2 | [1.0, 0.0]");
+  void columnsOfTwoViewsOfOneTableAreReadAsInAnyJoin() {
+    Dataset<Row> some = points.where("id < 3");
+    Nearest other = Nearest.by("l2", "v").where(some.col("id").notEqual(points.col("id")));
+    assertThat(
+            TestSpark.lines(Arraylane.nearestJoin(some, points, 1, other).select("id", "id_right")))
+        .containsExactlyInAnyOrder("1 | 2", "2 | 1");
+    Nearest unclear = Nearest.by("l2", "v").where(some.col("id").lt(points.col("id")));
+    assertThatThrownBy(() -> Arraylane.nearestJoin(some, points, 1, unclear))
+        .hasMessageContaining("ambiguous");
+    assertThatThrownBy(
+            () -> Arraylane.nearestJoin(some, points, 1, Nearest.by("l2", "v").where("di > 0")))
+        .hasMessageContaining("UNRESOLVED_COLUMN")
+        .hasMessageContaining("`di`");
   }
 
   @Test
-  void equalRowsMakeNoPairs() {
-    Dataset<Row> equal =
-        spark.sql(
-            "SELECT id % 2 AS tied, array(1F, float(2 + id DIV 200000)) AS v FROM range(200000)");
-    Duplicate rule = Duplicate.similarity("v", 0.99).orderBy(col("tied").desc());
-    Dataset<Row> staying = Arraylane.deduplicate(equal, rule);
-    assertThat(TestSpark.lines(staying)).containsExactly("1 | [1.0, 2.0]");
-    assertThat(Plans.names(staying)).contains(JOIN);
-    assertThat(Plans.metric(staying, JOIN, "pairs")).isLessThanOrEqualTo(1);
-    Dataset<Row> going = Arraylane.duplicates(equal, rule).groupBy("tied_right").count();
-    assertThat(TestSpark.lines(going)).containsExactly("1 | 199999");
-    assertThat(Plans.metric(going, JOIN, "pairs")).isBetween(1L, 200_000L);
+  void everyCallWorksAfterRegisterAlone() {
+    SparkSession plain = TestSpark.newStockSession();
+    Arraylane.register(plain);
+    EveryCall.check(plain);
+    plain.sql(POINTS).createOrReplaceTempView("points");
+    assertThat(
+            TestSpark.lines(
+                plain.sql("SELECT id FROM search(TABLE(points), 'v', array(4, 0), 2, 'l2')")))
+        .containsExactly("3", "2");
+  }
+
+  @Test
+  void everyCallWorksWithTheExtension() {
+    EveryCall.check(spark);
   }
 
   @Test
@@ -108,17 +117,19 @@ class JoinApiTest {
     Map<String, ThrowingCallable> calls =
         Map.of(
             "[cosine, hamming, inner_product, jaccard, l1, l2, maxsim]",
-                () -> Nearest.by("dot", "v"),
-            "at most 1", () -> Nearest.by("l2", "v").recall(95),
-            "one of [id, g, v]",
+                () -> Arraylane.nearestJoin(points, points, 1, Nearest.by("dot", "v")),
+            "at most 1",
+                () -> Arraylane.nearestJoin(points, points, 1, Nearest.by("l2", "v").recall(95)),
+            "no column w among [id, g, v]",
                 () -> Arraylane.nearestJoin(points, points, 1, Nearest.by("l2", "w")),
             "array of numbers",
                 () -> Arraylane.nearestJoin(points, points, 1, Nearest.by("l2", "g")),
             "a new column",
                 () -> Arraylane.nearestJoin(points, points, 1, Nearest.by("l2", "v").rank("ID")),
-            "from -1 to 1", () -> Duplicate.similarity("v", Double.NaN),
-            "at least 0", () -> Duplicate.distance("v", -1),
-            "orderBy", () -> Arraylane.deduplicate(points, Duplicate.distance("v", 1)));
+            "from -1 to 1",
+                () -> Arraylane.deduplicate(points, Duplicate.similarity("v", Double.NaN)),
+            "at least 0", () -> Arraylane.duplicates(points, Duplicate.distance("v", -1)),
+            "order_by", () -> Arraylane.deduplicate(points, Duplicate.distance("v", 1)));
     calls.forEach(
         (advice, call) ->
             assertThatIllegalArgumentException().isThrownBy(call).withMessageContaining(advice));

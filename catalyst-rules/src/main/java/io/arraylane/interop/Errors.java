@@ -1,6 +1,7 @@
 package io.arraylane.interop;
 
 import java.util.Map;
+import java.util.Optional;
 import org.apache.commons.lang3.SerializationUtils;
 import org.apache.spark.QueryContext;
 import org.apache.spark.SparkRuntimeException;
@@ -24,6 +25,14 @@ public final class Errors {
         new AnalysisException(
             "DATATYPE_MISMATCH.TYPE_CHECK_FAILURE_WITH_HINT",
             Scala.map(Map.of("sqlExpr", '"' + subject + '"', "msg", message, "hint", ""))));
+  }
+
+  /** The message, if {@link #atAnalysis} made the error for this subject. */
+  public static Optional<String> messageAbout(Throwable error, String subject) {
+    return error instanceof AnalysisException refusal
+            && ('"' + subject + '"').equals(refusal.getMessageParameters().get("sqlExpr"))
+        ? Optional.ofNullable(refusal.getMessageParameters().get("msg"))
+        : Optional.empty();
   }
 
   /** If {@link #atRuntime} made the error, throws its message as an error at analysis. */

@@ -11,11 +11,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
+import org.apache.spark.sql.catalyst.expressions.Descending$;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.QueryPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ColumnDefinition;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -80,6 +84,18 @@ public final class Trees {
         expression,
         org.apache.spark.sql.catalyst.expressions.package$.MODULE$.AttributeSeq(input),
         false);
+  }
+
+  public static Expression literal(Object value) {
+    return Literal$.MODULE$.apply(value);
+  }
+
+  public static SortOrder sortKey(Expression value, boolean ascends, boolean nullsFirst) {
+    return new SortOrder(
+        value,
+        ascends ? Ascending$.MODULE$ : Descending$.MODULE$,
+        nullsFirst ? Singletons.NULLS_FIRST : Singletons.NULLS_LAST,
+        Scala.seqOf());
   }
 
   public static Alias alias(Expression value, String name) {

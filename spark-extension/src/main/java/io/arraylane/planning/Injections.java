@@ -2,6 +2,8 @@ package io.arraylane.planning;
 
 import io.arraylane.analysis.registry.LateRegistration;
 import io.arraylane.analysis.registry.TypeRules;
+import io.arraylane.call.MatchRank;
+import io.arraylane.call.TableFunctions;
 import io.arraylane.interop.NamedRule;
 import io.arraylane.interop.Scala;
 import io.arraylane.optimizer.JoinByRank;
@@ -14,6 +16,7 @@ import java.util.List;
 import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.analysis.TableFunctionRegistry;
 import org.apache.spark.sql.execution.SparkStrategy;
 
 /** Everything that the extension adds to a session. */
@@ -22,6 +25,8 @@ public final class Injections {
 
   public static void into(SparkSessionExtensions extensions) {
     TypeRules.inject(extensions);
+    // Each session starts with a copy of this registry, and only its functions may be in a view.
+    TableFunctions.register(TableFunctionRegistry.builtin());
     extensions.injectPostHocResolutionRule(
         session ->
             new NamedRule<>(ProjectCorrelatedSortKeys.class, ProjectCorrelatedSortKeys::rewrite));
@@ -29,6 +34,8 @@ public final class Injections {
         session -> new NamedRule<>(RenewTablesOfStreams.class, RenewTablesOfStreams::rewrite));
     extensions.injectPlanNormalizationRule(
         session -> new NamedRule<>(JoinByRank.class, JoinByRank::rewrite));
+    extensions.injectPlanNormalizationRule(
+        session -> new NamedRule<>(MatchRank.class, MatchRank::rewrite));
     extensions.injectOptimizerRule(
         session -> new NamedRule<>(ProjectSortKeys.class, ProjectSortKeys::rewrite));
     extensions.injectOptimizerRule(
@@ -38,6 +45,7 @@ public final class Injections {
         session -> new NamedRule<>(SearchJoins.class, SearchJoins::rewrite));
     extensions.injectPlannerStrategy(session -> new NearestJoinStrategy());
     extensions.injectPlannerStrategy(session -> new KMeansStrategy());
+    extensions.injectPlannerStrategy(session -> new DuplicatesStrategy());
     extensions.injectQueryStagePrepRule(session -> new ColumnarRules().preColumnarTransitions());
     extensions.injectColumnar(session -> new ColumnarRules());
   }
@@ -45,11 +53,14 @@ public final class Injections {
   /** What can still be added to a session that is running. */
   public static void intoRunning(SparkSession session) {
     LateRegistration.register(session);
+    TableFunctions.register(TableFunctionRegistry.builtin());
+    TableFunctions.register(session.sessionState().tableFunctionRegistry());
     ExperimentalMethods hooks = session.experimental();
     List<SparkStrategy> strategies = Scala.list(hooks.extraStrategies());
     if (strategies.stream().noneMatch(NearestJoinStrategy.class::isInstance)) {
       strategies.add(new NearestJoinStrategy());
       strategies.add(new KMeansStrategy());
+      strategies.add(new DuplicatesStrategy());
       hooks.extraStrategies_$eq(Scala.seq(strategies));
     }
   }

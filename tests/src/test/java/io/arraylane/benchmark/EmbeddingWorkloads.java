@@ -56,6 +56,8 @@ final class EmbeddingWorkloads implements AutoCloseable {
     all.put("partitions", EmbeddingWorkloads::partitions);
     all.put("threshold", EmbeddingWorkloads::threshold);
     all.put("deduplicate", EmbeddingWorkloads::deduplicate);
+    all.put("deduplicate-call", each -> each.calls().deduplicate());
+    all.put("retrieval", each -> each.calls().retrieval());
     all.put("keyed", EmbeddingWorkloads::keyed);
     all.put("composite", EmbeddingWorkloads::composite);
     all.put("all-pass", EmbeddingWorkloads::allPass);
@@ -75,6 +77,10 @@ final class EmbeddingWorkloads implements AutoCloseable {
     setup.buildEmbeddings(python);
     workload = name;
     ALL.get(name).accept(this);
+  }
+
+  private CallWorkloads calls() {
+    return new CallWorkloads(setup, python, report, runs);
   }
 
   private void selfKnn() {

@@ -158,7 +158,7 @@ public class ApproximateJoinTest {
             Plans.text(
                 Arraylane.deduplicate(
                     rows, Duplicate.similarity("v", 0.9).orderBy(rows.col("id")).recall(0.6))))
-        .contains("first match", "recall 0.6");
+        .contains("ArraylaneDuplicates", "recall 0.6");
     if (TestSpark.isAtLeast("4.2")) {
       String sql = "SELECT * FROM t a JOIN t b %s NEAREST 1 BY DISTANCE array_distance(a.v, b.v)";
       assertThat(Plans.text(spark.sql(sql.formatted("APPROX")))).contains("recall 0.95");

@@ -12,6 +12,7 @@ import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.HigherOrderFunction;
+import org.apache.spark.sql.catalyst.expressions.Predicate;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataTypes;
 import scala.Function1;
@@ -42,7 +43,6 @@ record CatalogueFunction(FunctionDefinition definition, SparkSession session, bo
     for (FunctionDefinition definition : FunctionCatalogue.all()) {
       register(registry, new CatalogueFunction(definition, session, claimsSizes));
     }
-    KMeansFunction.register(session.sessionState().tableFunctionRegistry());
   }
 
   /** Whether the name is one of ours that no temporary function has taken. */
@@ -77,7 +77,7 @@ record CatalogueFunction(FunctionDefinition definition, SparkSession session, bo
 
   private Expression build(List<Expression> arguments) {
     Expression call = definition.build(arguments);
-    if (claimsSizes || call instanceof HigherOrderFunction) {
+    if (claimsSizes || call instanceof HigherOrderFunction || call instanceof Predicate) {
       return call;
     }
     // The elements of array_value may still await their common type.

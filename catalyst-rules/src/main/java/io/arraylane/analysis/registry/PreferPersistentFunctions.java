@@ -55,6 +55,13 @@ final class PreferPersistentFunctions {
         : plan;
   }
 
+  /** The full name of the user's persistent function of this name, if there is one. */
+  static Optional<Seq<String>> fullName(String name, SparkSession session) {
+    return new PreferPersistentFunctions(session)
+        .schemaThatHolds(name)
+        .map(schema -> Scala.seq(Stream.concat(schema.stream(), Stream.of(name)).toList()));
+  }
+
   private Expression qualifyCall(Expression node) {
     if (!(node instanceof UnresolvedFunction call) || node.getTagValue(SOUGHT).isDefined()) {
       return node;

@@ -5,6 +5,7 @@ import io.arraylane.shim.Registries;
 import java.util.function.Consumer;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
+import org.apache.spark.sql.catalyst.analysis.TableFunctionRegistry;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.command.CreateFunctionCommand;
 import org.apache.spark.sql.execution.command.CreateSQLFunctionCommand;
@@ -48,6 +49,7 @@ public final class TemporaryFunctionCommand extends CommandNode {
 
   private static LogicalPlan around(LogicalPlan plan, String name, Consumer<SparkSession> action) {
     return CatalogueFunction.answersTo(name, FunctionRegistry.builtin())
+            || TableFunction.in(TableFunctionRegistry.builtin(), name).isPresent()
         ? new TemporaryFunctionCommand(name, action)
         : plan;
   }
@@ -63,10 +65,16 @@ public final class TemporaryFunctionCommand extends CommandNode {
     if (CatalogueFunction.isAt(Registries.builtIn(name), registry)) {
       registry.dropFunction(Registries.builtIn(name));
     }
+    TableFunctionRegistry tables = session.sessionState().tableFunctionRegistry();
+    if (TableFunction.in(tables, name).isPresent()) {
+      tables.dropFunction(Registries.builtIn(name));
+    }
     try {
       action.accept(session);
     } finally {
       CatalogueFunction.register(session, true);
+      TableFunction.in(TableFunctionRegistry.builtin(), name)
+          .ifPresent(ours -> ours.register(tables));
     }
   }
 }

@@ -82,7 +82,8 @@ public final class TypeRules {
                             DeclareColumns.rewrite(
                                 GivenSchemas.rewrite(
                                     OpenFloat16.rewrite(
-                                        SortNullsLast.markStated(ExplainValues.mark(node)),
+                                        SortNullsLast.markStated(
+                                            ExplainValues.mark(ClientCall.hideExpressions(node))),
                                         session)))),
                         root ->
                             Trees.up(

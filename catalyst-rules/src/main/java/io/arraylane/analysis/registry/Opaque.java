@@ -1,0 +1,56 @@
+package io.arraylane.analysis.registry;
+
+import io.arraylane.interop.Code;
+import io.arraylane.interop.ExpressionNode;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
+import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+
+/**
+ * Carries a value to a table function, unseen by the analyzer. Spark resolves a function's
+ * arguments before it calls the function, and would fail on an expression of a table's columns.
+ */
+final class Opaque extends ExpressionNode {
+  private static final long serialVersionUID = 1L;
+
+  final transient Object value;
+
+  Opaque(Object value) {
+    super(List.of(), value);
+    this.value = value;
+  }
+
+  @Override
+  protected Expression withChildren(List<Expression> replacements) {
+    return this;
+  }
+
+  @Override
+  public DataType dataType() {
+    return DataTypes.NullType;
+  }
+
+  @Override
+  public boolean nullable() {
+    return true;
+  }
+
+  @Override
+  public String toString() {
+    return value instanceof Expression ? value.toString() : "...";
+  }
+
+  @Override
+  public Object eval(InternalRow row) {
+    throw new IllegalStateException("Only a table function reads this argument");
+  }
+
+  @Override
+  public ExprCode doGenCode(CodegenContext context, ExprCode result) {
+    return Code.interpreted(this, context, result);
+  }
+}
