@@ -101,6 +101,19 @@ public class ApproximateJoinTest {
     assertRecall(nearest(score, condition, 0.8), nearest(score, condition, 1), 0.8);
   }
 
+  @Test
+  void holdsWhenEachRowsNearestAreExcluded() {
+    String score = "array_distance(a.stranger, b.v)";
+    TestSpark.parquetCopy(nearest(score, "a.id % 3 > 0", 1).select("id", "other"))
+        .createOrReplaceTempView("seen");
+    String unseen = "NOT EXISTS (SELECT 1 FROM seen WHERE seen.id = a.id AND seen.other = b.id)";
+    Dataset<Row> join = nearest(score, unseen, 0.8);
+    List<Row> found = assertRecall(join, nearest(score, unseen, 1), 0.8);
+    Set<Row> seen = new HashSet<>(spark.table("seen").collectAsList());
+    assertThat(found).noneMatch(row -> seen.contains(RowFactory.create(row.get(0), row.get(1))));
+    assertThat(Plans.metric(join, JOIN, "cells")).isPositive();
+  }
+
   /** In a self-join, the rows that trained the cells could flatter the calibration. */
   @Test
   void theMeasuredRecallIsThatOfAllRows() {
