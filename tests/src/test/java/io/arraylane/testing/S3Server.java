@@ -36,7 +36,7 @@ public final class S3Server implements AutoCloseable {
 
   public enum Answer {
     WHOLE,
-    /** The connection closes after half of the body. */
+    /** The connection closes after the first bytes of the body. */
     CUT,
     /** Status 503. */
     SLOW_DOWN
@@ -89,6 +89,7 @@ public final class S3Server implements AutoCloseable {
                     "fast.upload.buffer=array",
                     // Or Hadoop 3.5 would fetch any file of a test's size whole.
                     "analytics.accelerator.physicalio.small.objects.prefetching.enabled=false",
+                    "connection.timeout=30s",
                     "retry.interval=1ms",
                     "retry.throttle.interval=1ms")
                 .map("-Dspark.hadoop.fs.s3a."::concat))
@@ -205,7 +206,7 @@ public final class S3Server implements AutoCloseable {
       }
       call.sendResponseHeaders(range == null ? 200 : 206, length == 0 ? -1 : end - start);
       if (answer == Answer.CUT) {
-        call.getResponseBody().write(object.bytes(), start, (end - start) / 2);
+        call.getResponseBody().write(object.bytes(), start, Math.min(1000, (end - start) / 2));
         call.getResponseBody().flush();
         throw new IOException("The server closes the connection of a handler that throws");
       }

@@ -8,7 +8,7 @@ import io.arraylane.testing.S3Server.Answer;
 import io.arraylane.testing.SqlWorker;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,7 +27,7 @@ class S3Test {
   private byte[] file;
 
   @ParameterizedTest
-  @CsvSource({"4.0.5, 3.4.1, true", "4.3.0, 3.5.0, false"})
+  @CsvSource({"4.3.0, 3.5.0, false", "4.0.5, 3.4.1, true"})
   void costsAndFaultsAreSparks(String sparkVersion, String hadoopVersion, boolean retriesCuts)
       throws IOException {
     try (S3Server server = new S3Server();
@@ -52,7 +52,7 @@ class S3Test {
       // Last, as the client slows down after it.
       for (boolean ignoresCorruptFiles : List.of(false, true)) {
         spark.run("SET spark.sql.files.ignoreCorruptFiles = " + ignoresCorruptFiles);
-        assertThat(outcome(VECTORS, () -> Answer.SLOW_DOWN)).startsWith("[8000 | ");
+        assertThat(outcome(VECTORS, 1, () -> Answer.SLOW_DOWN)).startsWith("[8000 | ");
       }
     }
   }
@@ -73,10 +73,14 @@ class S3Test {
   private void survivesAsSparkDoes(String query, boolean ignoresCorruptFiles, boolean retriesCuts) {
     String whole = spark.run(query).rows().toString();
     assertThat(whole).startsWith("[8000 | ");
-    assertThat(outcome(query, () -> Answer.CUT).equals(whole)).as("cut").isEqualTo(retriesCuts);
+    // Hadoop 3.5 asks again only if the cut comes before the reader waits for those bytes. That is
+    // a race, so there every such response is cut.
+    String cut = outcome(query, retriesCuts ? 1 : Integer.MAX_VALUE, () -> Answer.CUT);
+    assertThat(cut.equals(whole)).as(cut).isEqualTo(retriesCuts);
     String replaced =
         outcome(
             query,
+            1,
             () -> {
               store.put(key, new byte[file.length]);
               return Answer.WHOLE;
@@ -86,26 +90,26 @@ class S3Test {
   }
 
   /** The rows, or the error's condition, which must be the same with our reader and without. */
-  private String outcome(String query, Supplier<Answer> fault) {
-    String ours = attempt(query, fault);
+  private String outcome(String query, int times, Supplier<Answer> fault) {
+    String ours = attempt(query, times, fault);
     spark.run("SET spark.arraylane.parquet.enabled = false");
-    String stock = attempt(query, fault);
+    String stock = attempt(query, times, fault);
     assertThat(ours).as(query).isEqualTo(stock);
     spark.run("RESET spark.arraylane.parquet.enabled");
     return ours;
   }
 
-  /** The fault strikes the first request that starts in the second quarter of the file. */
-  private String attempt(String query, Supplier<Answer> fault) {
+  /** The fault strikes the first requests that start in the second quarter of the file. */
+  private String attempt(String query, int times, Supplier<Answer> fault) {
     store.outdateCaches();
-    AtomicBoolean hasStruck = new AtomicBoolean();
+    AtomicInteger struck = new AtomicInteger();
     store.misbehave(
         request ->
-            request.start() * 4 / file.length == 1 && !hasStruck.getAndSet(true)
+            request.start() * 4 / file.length == 1 && struck.getAndIncrement() < times
                 ? fault.get()
                 : Answer.WHOLE);
     SqlWorker.Reply reply = spark.attempt(query);
-    assertThat(hasStruck).isTrue();
+    assertThat(struck).hasPositiveValue();
     store.misbehave(request -> Answer.WHOLE);
     store.put(key, file);
     return reply.rows() == null ? reply.condition() : reply.rows().toString();
