@@ -11,7 +11,7 @@ SELECT list_transform(centroid, x -> round(x)) AS centre, size FROM centres ORDE
 --> [20.0, -10.0] | 1000
 
 SELECT min(id) AS first_point, count(*) AS points
-FROM points JOIN centres ON nearest_by(array_distance(v, centroid), 1)
+FROM assign_clusters(TABLE(points), 'v', TABLE(centres))
 GROUP BY cluster
 ORDER BY first_point;
 --> 0 | 1000

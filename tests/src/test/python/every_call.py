@@ -26,7 +26,10 @@ def check(spark):
     assert rows(going, "id", "id_right") == [(1, 2), (4, 4)]
     groups = arraylane.duplicate_groups(df, v, distance=3)
     assert rows(groups, "group") == [(0,), (0,), (0,), (3,), (4,)]
-    assert rows(arraylane.kmeans(df, v, 1), "centroid", "size") == [([6, 0], 5)]
+    centres = arraylane.kmeans(df, v, 1)
+    assert rows(centres, "centroid", "size") == [([6, 0], 5)]
+    assigned = arraylane.assign_clusters(df.where("id > 2"), v, centres)
+    assert rows(assigned, "id", "cluster", "distance") == [(3, 0, 3), (4, 0, 10)]
     try:
         arraylane.deduplicate(df, "w", **rule)
     except ValueError as error:

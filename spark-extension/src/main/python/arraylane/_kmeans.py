@@ -27,3 +27,22 @@ def kmeans(
         iterations=integer("iterations", iterations),
         seed=integer("seed", seed),
     )
+
+
+def assign_clusters(
+    df: DataFrame, vector: str, centres: DataFrame, *, metric: str | None = None
+) -> DataFrame:
+    """The rows, each with the ``cluster`` of its nearest centroid and its ``distance`` from that.
+
+    ``centres`` is a result of :func:`kmeans`, which may have been saved and read back. ``metric``
+    defaults to the one that they were trained with. A row with no score gets NULL in both columns.
+
+    >>> assign_clusters(items, "v", centres).groupBy("cluster").count()
+    """
+    return call(
+        "assign_clusters",
+        df=frame("df", df),
+        vector=text("vector", vector),
+        centres=frame("centres", centres),
+        metric=None if metric is None else text("metric", metric, '"l2" or "cosine"'),
+    )

@@ -52,3 +52,35 @@ SELECT * FROM kmeans(TABLE(SELECT array_repeat(1F, 0) AS v), 'v', 1);
 WITH c AS (SELECT * FROM kmeans(TABLE(t), 'far', 3))
 SELECT count(*) FROM c a JOIN c b ON nearest_by(array_distance(a.centroid, b.centroid), 1) AND a.cluster <> b.cluster;
 --> 3
+SELECT * FROM kmeans(TABLE(t), 'far', 1000001);
+--! k must be at most 1000000
+
+-- assign_clusters takes the metric from saved centres, and keeps the rows that have no score.
+CREATE TABLE by_angle USING parquet AS SELECT * FROM kmeans(TABLE(t), 'ray', 2, 'cosine');
+CREATE TEMP VIEW fresh AS SELECT * FROM VALUES (1, array(3F, 4F)), (2, array(8F, 0F)), (3, array(0F, 0F)), (4, NULL), (5, array(float('NaN'), 1F)), (6, array(float('Inf'), 1F)), (7, array(NULL, 1F)) AS r(id, v);
+SELECT id, centroid, round(distance, 3) FROM assign_clusters(TABLE(fresh), 'v', TABLE(by_angle)) LEFT JOIN by_angle USING (cluster) ORDER BY id;
+--> 1 | [0.0, 1.0] | 0.2
+--> 2 | [1.0, 0.0] | 0.0
+--> 3 | NULL | NULL
+--> 4 | NULL | NULL
+--> 5 | NULL | NULL
+--> 6 | NULL | NULL
+--> 7 | NULL | NULL
+SELECT id, round(distance, 3) FROM assign_clusters(TABLE(fresh), 'v', TABLE(by_angle), metric => 'L2') WHERE cluster IS NOT NULL ORDER BY id;
+--> 1 | 4.243
+--> 2 | 7.0
+--> 3 | 1.0
+-- Centres that do not say their metric.
+SELECT * FROM assign_clusters(TABLE(SELECT * FROM fresh WHERE id < 3), 'v', TABLE(SELECT * FROM VALUES ('a', array(0, 0)), ('b', array(8, 1)) AS c(cluster, centroid))) ORDER BY id;
+--> 1 | [3.0, 4.0] | a | 5.0
+--> 2 | [8.0, 0.0] | b | 1.0
+SELECT * FROM assign_clusters(TABLE(fresh), 'v', TABLE(SELECT cluster, reverse(centroid) AS centroid FROM by_angle));
+--! the centres do not say how they were trained, and all have length 1; pass the metric
+-- The centres are their own rows here.
+SELECT max(distance), count(DISTINCT cluster) FROM assign_clusters(TABLE(SELECT centroid FROM by_angle), 'centroid', TABLE(by_angle));
+--> 0.0 | 2
+SELECT * FROM assign_clusters(TABLE(by_angle), 'centroid', TABLE(by_angle));
+--! df already has a column cluster
+SELECT * FROM assign_clusters(TABLE(fresh), 'v', TABLE(t));
+--! centres must have the columns cluster and centroid
+DROP TABLE by_angle;

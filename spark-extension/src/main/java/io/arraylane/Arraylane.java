@@ -173,6 +173,21 @@ public final class Arraylane {
             seed));
   }
 
+  /**
+   * The rows, each with the {@code cluster} of its nearest centroid and its {@code distance} from
+   * that, by the metric that the centres were trained with. A row with no score gets NULL in both.
+   */
+  public static Dataset<Row> assignClusters(Dataset<?> rows, String vector, Dataset<?> centres) {
+    return call("assign_clusters", Map.of("df", rows, "vector", vector, "centres", centres));
+  }
+
+  /** {@link #assignClusters(Dataset, String, Dataset)} by {@code l2} or {@code cosine}. */
+  public static Dataset<Row> assignClusters(
+      Dataset<?> rows, String vector, Dataset<?> centres, String metric) {
+    return call(
+        "assign_clusters", Map.of("df", rows, "vector", vector, "centres", centres, "metric", metric));
+  }
+
   /** Java cannot catch Spark's AnalysisException where it is not declared. */
   private static Dataset<Row> call(String function, Map<String, ?> arguments) {
     Dataset<?> first = (Dataset<?>) arguments.get(arguments.containsKey("df") ? "df" : "left");

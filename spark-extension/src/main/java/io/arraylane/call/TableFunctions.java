@@ -15,7 +15,8 @@ public final class TableFunctions {
           DuplicateFunctions.DEDUPLICATE,
           DuplicateFunctions.DUPLICATES,
           DuplicateFunctions.GROUPS,
-          KMeansFunction.DEFINITION);
+          KMeansFunction.DEFINITION,
+ AssignClustersFunction.DEFINITION);
 
   private TableFunctions() {}
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.arraylane.Arraylane;
+import io.arraylane.Nearest;
 import io.arraylane.config.Settings;
 import io.arraylane.interop.Scala;
 import io.arraylane.testing.Plans;
@@ -71,6 +72,21 @@ class KMeansTest {
     assertThat(clusters.collectAsList()).isEqualTo(found);
     // Each action resets the metric, so this shows that it was all computed again.
     assertThat(pairs(clusters) / 6e6).isBetween(1.1, 1.67);
+  }
+
+  /** The cosines of these rows with all the centroids are equal to within FLOAT's rounding. */
+  @Test
+  void assignedRowsAddUpToTheSizesWhereDirectionsAreClose() {
+    Dataset<Row> rows = vectors("array(float(1 + id % 3), float(rand(1) / 1e4))", 500);
+    Dataset<Row> centres = TestSpark.parquetCopy(Arraylane.kmeans(rows, "v", 5, "cosine", 2, 0));
+    assertThat(TestSpark.lines(Arraylane.assignClusters(rows, "v", centres).groupBy("cluster").count()))
+        .containsExactlyInAnyOrderElementsOf(TestSpark.lines(centres.drop("centroid")));
+  }
+
+  @Test
+  void aCentroidsNearestOtherIsFoundInTheSameResult() {
+    Dataset<Row> centres = Arraylane.kmeans(spark.sql("SELECT array(id) AS v FROM range(3)"), "v", 3);
+    assertThat(Arraylane.nearestJoin(centres, centres, 1, Nearest.by("l2", "centroid").where("cluster <> cluster_right")).count()).isEqualTo(3);
   }
 
   @Test

@@ -6,6 +6,12 @@ import io.arraylane.interop.Trees;
 import io.arraylane.plan.KMeans;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.analysis.TableFunctionRegistry;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -31,52 +37,67 @@ public final class KMeansFunction {
           KMeansFunction::build);
 
   private static final int DEFAULT_ITERATIONS = 20;
+  private static final int MAX_K = 1_000_000;
+  private static final List<String> METRICS = List.of("l2", "cosine");
 
   private KMeansFunction() {}
+
+  /** The argument {@code metric}, in lower case. */
+  public static String metric(TableArguments arguments) {
+    String metric = arguments.text("metric", "l2");
+    String lower = metric.toLowerCase(Locale.ROOT);
+    arguments.require(
+        METRICS.contains(lower), "the metric must be 'l2' or 'cosine', but is '%s'", metric);
+    return lower;
+  }
+
+  /** The metric of a column of centroids, unless the column has lost it. */
+  public static Optional<String> trainedBy(Attribute centroid) {
+    Optional<String> comment = Scala.optional(Trees.field(centroid).getComment());
+    return METRICS.stream().filter(each -> comment.equals(Optional.of(comment(each)))).findAny();
+  }
+
+  /**
+   * The metric is kept in the column's comment, as every table format stores that. Saved centres
+   * have this text, so it must not change.
+   */
+  private static String comment(String metric) {
+    return "k-means centroid, metric " + metric;
+  }
 
   private static LogicalPlan build(TableArguments arguments) {
     LogicalPlan input = arguments.table("df");
     String vector = arguments.text("vector", "");
     long k = arguments.integer("k", 0);
-    String metric = arguments.text("metric", "l2");
+    String metric = metric(arguments);
     long iterations = arguments.integer("iterations", DEFAULT_ITERATIONS);
-    long seed = arguments.integer("seed", 0);
-    if (k < 1 || k > Integer.MAX_VALUE || iterations < 1 || iterations > Integer.MAX_VALUE) {
-      throw Errors.atAnalysis(
-          NAME,
-          "k and iterations must be positive integers, but are %d and %d".formatted(k, iterations));
-    } else if (!metric.equalsIgnoreCase("l2") && !metric.equalsIgnoreCase("cosine")) {
-      throw Errors.atAnalysis(
-          NAME, "the metric must be 'l2' or 'cosine', but is '%s'".formatted(metric));
-    } else if (input.isStreaming()) {
-      throw Errors.atAnalysis(
-          NAME, "the input cannot be a stream; cluster each batch in foreachBatch");
-    }
+    arguments.require(
+        k >= 1 && iterations >= 1 && iterations <= Integer.MAX_VALUE,
+        "k and iterations must be positive integers, but are %d and %d",
+        k,
+        iterations);
+    arguments.require(k <= MAX_K, "k must be at most %d, but is %d", MAX_K, k);
+    arguments.require(
+        !input.isStreaming(), "the input cannot be a stream; cluster each batch in foreachBatch");
     Expression column = arguments.vector(vector, input);
-    if (!(column.dataType() instanceof ArrayType list
-        && list.elementType() instanceof NumericType)) {
-      throw Errors.atAnalysis(
-          NAME,
-          "%s must be an array of numbers, but is %s"
-              .formatted(vector, column.dataType().simpleString()));
-    }
-    DataType element =
-        list.elementType() instanceof FloatType ? DataTypes.FloatType : DataTypes.DoubleType;
+    DataType element = column.dataType() instanceof ArrayType list ? list.elementType() : null;
+    arguments.require(
+        element instanceof NumericType,
+        "%s must be an array of numbers, but is %s",
+        vector,
+        column.dataType().simpleString());
+    DataType precision = element instanceof FloatType ? DataTypes.FloatType : DataTypes.DoubleType;
     StructType columns =
         new StructType()
             .add("cluster", DataTypes.IntegerType, false)
-            .add("centroid", new ArrayType(element, false), false)
+            .add("centroid", new ArrayType(precision, false), false, comment(metric))
             .add("size", DataTypes.LongType, false);
     Alias embedding = Trees.alias(column, "embedding");
-    List<Attribute> found =
-        Arrays.stream(columns.fields()).<Attribute>map(DataTypeUtils::toAttribute).toList();
-    KMeans clusters =
-        new KMeans(
-            new KMeans.Options((int) k, metric.equalsIgnoreCase("cosine"), (int) iterations, seed),
-            embedding.toAttribute(),
-            Scala.seq(found),
-            new Project(Trees.named(List.of(embedding)), input));
-    // Spark gives new ids to a projection's aliases where a plan is used twice, but not to ours.
-    return Trees.mapColumns(clusters, (i, each) -> Trees.alias(each, each.name()));
+    return new KMeans(
+        new KMeans.Options(
+            (int) k, metric.equals("cosine"), (int) iterations, arguments.integer("seed", 0)),
+        embedding.toAttribute(),
+        Scala.seq(Arrays.stream(columns.fields()).map(DataTypeUtils::toAttribute).toList()),
+        new Project(Trees.named(List.of(embedding)), input));
   }
 }
