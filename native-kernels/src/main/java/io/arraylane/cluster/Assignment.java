@@ -21,6 +21,8 @@ import io.arraylane.vector.Primitive;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /**
  * Finds the nearest centroid of each row of a block, among centroids that arrive a block at a time.
@@ -29,17 +31,17 @@ import java.util.List;
  */
 public final class Assignment {
   private static final Goal NEAREST = Goal.best(Ranking.best(1, false), Formula.SCORE);
-
-  /** A row of the block, with its nearest centroid. */
-  public record Member(int row, int cluster, int group, double distance) {}
+  private static final double MARGIN = 1.0001;
 
   private final SearchRows<Integer> rows;
   private final TopK<Integer> nearest;
   private final SearchStats stats = new SearchStats();
   private final BlockSearch<Integer> search;
+  private int[] searchOrder;
 
   public Assignment(SearchRows<Integer> rows, Primitive precision, Kernels kernels) {
     this.rows = rows;
+    searchOrder = IntStream.range(0, rows.count()).toArray();
     nearest = new TopK<>(rows, NEAREST.ranking(), true);
     search =
         new BlockSearch<>(
@@ -57,25 +59,39 @@ public final class Assignment {
   }
 
   /**
-   * Takes a distance within which the row is known to have a centroid. The search can then rule out
-   * farther centroids from its start.
+   * Takes centroids that were found for some rows before the first scan. The search then rules out
+   * farther ones from its start. It goes through the rows by that distance, since it can drop a
+   * tile early only if it can for all of the tile's rows.
    */
-  public void limit(int row, double distance) {
-    nearest.cutoffs().admit(row, NEAREST.ranking().position(distance), Long.MAX_VALUE);
+  public void startFrom(List<Member> rough) {
+    double[] limits = new double[rows.count()];
+    for (Member near : rough) {
+      // The margin covers the rounding of the score, so that this centroid is found again.
+      limits[near.row()] = near.distance() * MARGIN + Float.MIN_NORMAL;
+      // A FLOAT score beyond the range is infinite, and would not come in under any limit.
+      if (limits[near.row()] < Float.MAX_VALUE) {
+        long position = NEAREST.ranking().position(limits[near.row()]);
+        nearest.cutoffs().admit(near.row(), position, Long.MAX_VALUE);
+      }
+    }
+    searchOrder =
+        Arrays.stream(searchOrder)
+            .boxed()
+            .sorted(Comparator.comparingDouble(row -> limits[row]))
+            .mapToInt(Integer::intValue)
+            .toArray();
   }
 
-  /** Scores these pairs of rows and centroids. {@code checkCancelled} is called often. */
-  public void scan(SearchRows<Integer> centroids, List<PairGroup> pairs, Runnable checkCancelled) {
-    search.load(centroids, pairs.iterator());
+  /** Scores a block of centroids. {@code checkCancelled} is called often. */
+  public void scan(SearchRows<Integer> centroids, Runnable checkCancelled) {
+    PairGroup all = new PairGroup(searchOrder, IntStream.range(0, centroids.count()).toArray());
+    search.load(centroids, List.of(all).iterator());
     while (search.step()) {
       checkCancelled.run();
     }
   }
 
-  /**
-   * The rows that were scored against any centroid, by cluster and then by id. So sums over them do
-   * not depend on the order in which the rows arrived.
-   */
+  /** The rows, by cluster and then by id. */
   public List<Member> members() {
     List<Member> members = new ArrayList<>();
     nearest
@@ -84,8 +100,7 @@ public final class Assignment {
             match ->
                 members.add(
                     new Member(match.row(), (int) match.otherId(), match.other(), match.score())));
-    members.sort(
-        Comparator.comparingInt(Member::cluster).thenComparingLong(each -> rows.id(each.row())));
+    members.sort(Member.order(rows));
     return members;
   }
 

@@ -79,8 +79,33 @@ public final class CentroidSearch {
     scan(range, IntStream.range(0, points.length).toArray(), 0, points.length);
   }
 
+  /**
+   * Scores each point against some of these ranges. It goes range by range, so that each is read
+   * once.
+   *
+   * @param ranges null where there is nothing to scan
+   * @param wanted for each point, the numbers of its ranges
+   */
+  public void scan(List<CentroidPanels> ranges, int[][] wanted) {
+    int[] rangeOfVisit = new int[Arrays.stream(wanted).mapToInt(own -> own.length).sum()];
+    int[] pointOfVisit = new int[rangeOfVisit.length];
+    for (int point = 0, visit = 0; point < wanted.length; point++) {
+      for (int range : wanted[point]) {
+        rangeOfVisit[visit] = range;
+        pointOfVisit[visit++] = point;
+      }
+    }
+    Buckets visits = Buckets.of(rangeOfVisit, ranges.size());
+    int[] visitors = Arrays.stream(visits.members()).map(visit -> pointOfVisit[visit]).toArray();
+    for (int range = 0; range < ranges.size(); range++) {
+      if (ranges.get(range) != null) {
+        scan(ranges.get(range), visitors, visits.start(range), visits.end(range));
+      }
+    }
+  }
+
   /** Scores the points numbered {@code chosen[from]} to {@code chosen[to - 1]}. */
-  public void scan(CentroidPanels range, int[] chosen, int from, int to) {
+  private void scan(CentroidPanels range, int[] chosen, int from, int to) {
     Panels panels = range.panels;
     int width = tiles.width();
     int cached = Math.max(1, CACHED_BYTES / Float.BYTES / (size + 1) / width);
@@ -147,7 +172,7 @@ public final class CentroidSearch {
     return relativeError * (squaredNorms[point] + estimate) + Float.MIN_NORMAL;
   }
 
-  /** The nearest centroid that was scanned. Of two that are equally near, the first. */
+  /** The nearest centroid that was scanned, or -1. Of two that are equally near, the first. */
   public int nearest(int point) {
     return nearest[point];
   }

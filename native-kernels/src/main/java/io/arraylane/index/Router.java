@@ -82,23 +82,15 @@ public final class Router {
     }
   }
 
-  /** Sorts the points by the groups that they search, so that each group is read once. */
   private void scanNearestGroups(List<float[]> batch) {
     groupSearch.start(batch, searchedGroups);
     groupSearch.scan(layout.groups());
-    int[] groupOfVisit = new int[batch.size() * searchedGroups];
-    int[] found = new int[searchedGroups];
+    int[][] groups = new int[batch.size()][searchedGroups];
     float[] squares = new float[searchedGroups];
     for (int point = 0; point < batch.size(); point++) {
-      groupSearch.nearest(point, found, squares);
-      System.arraycopy(found, 0, groupOfVisit, point * searchedGroups, searchedGroups);
+      groupSearch.nearest(point, groups[point], squares);
     }
-    Buckets visits = Buckets.of(groupOfVisit, layout.cells().size());
-    int[] visitors = new int[groupOfVisit.length];
-    Arrays.setAll(visitors, at -> visits.members()[at] / searchedGroups);
-    for (int group = 0; group < layout.cells().size(); group++) {
-      cellSearch.scan(layout.cells().get(group), visitors, visits.start(group), visits.end(group));
-    }
+    cellSearch.scan(layout.cells(), groups);
   }
 
   private Probes byWall(int[] cells, float[] squares, int count, long[] order) {

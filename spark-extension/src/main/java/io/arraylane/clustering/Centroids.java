@@ -1,7 +1,8 @@
 package io.arraylane.clustering;
 
 import io.arraylane.cluster.Assignment;
-import io.arraylane.cluster.Assignment.Member;
+import io.arraylane.cluster.RoughAssignment;
+import io.arraylane.cluster.Member;
 import io.arraylane.clustering.StoredVectors.Selection;
 import io.arraylane.index.Buckets;
 import io.arraylane.index.Partitioner;
@@ -23,6 +24,10 @@ import org.apache.spark.sql.execution.metric.SQLMetric;
 record Centroids(StoredVectors vectors, Groups groups, SQLMetric pairs) implements Serializable {
   // While training, a row is scored against the centroids of so many groups.
   private static final int TRAINING_PROBES = 4;
+
+  // From here on, an exact search saves more by starting from a near centroid than finding one costs.
+  private static final int MIN_CLUSTERS_FOR_HEAD_START = 4096;
+  private static final int MIN_SIZE_FOR_HEAD_START = 64;
 
   /** Sorts the seeds into groups. */
   static Centroids of(StoredVectors seeds, SQLMetric pairs) {
@@ -67,33 +72,20 @@ record Centroids(StoredVectors vectors, Groups groups, SQLMetric pairs) implemen
   }
 
   List<Member> assignExactly(SearchRows<Integer> rows) {
-    return finish(start(rows), block -> List.of(PairGroup.ofAll(rows.count(), block.count())));
+    Setup setup = vectors.setup();
+    Assignment assignment = new Assignment(rows, setup.precision(), setup.kernels());
+    if (setup.k() >= MIN_CLUSTERS_FOR_HEAD_START && setup.size() >= MIN_SIZE_FOR_HEAD_START) {
+      assignment.startFrom(assignAmongNearGroups(rows, 1));
+    }
+    ranges(1).forEach(range -> assignment.scan(vectors.block(range), Partitions::checkCancelled));
+    pairs.add(assignment.pairs());
+    return assignment.members();
   }
 
   private List<Member> assignAmongNearGroups(SearchRows<Integer> rows, int probes) {
-    int[][] visitors =
-        groups.grouping().value().visitors(rows.embeddings(), probes, vectors.setup().kernels());
-    return finish(
-        start(rows),
-        block -> {
-          int[] groupOf = IntStream.range(0, block.count()).map(block::payload).toArray();
-          Buckets members = Buckets.of(groupOf, visitors.length);
-          return IntStream.range(0, visitors.length)
-              .mapToObj(group -> new PairGroup(visitors[group], members.positions(group)))
-              .toList();
-        });
-  }
-
-  private Assignment start(SearchRows<Integer> rows) {
-    return new Assignment(rows, vectors.setup().precision(), vectors.setup().kernels());
-  }
-
-  private List<Member> finish(
-      Assignment assignment, Function<SearchRows<Integer>, List<PairGroup>> pairing) {
-    for (Selection range : ranges(1)) {
-      SearchRows<Integer> block = vectors.block(range);
-      assignment.scan(block, pairing.apply(block), Partitions::checkCancelled);
-    }
+    RoughAssignment assignment =
+        new RoughAssignment(rows, groups.grouping().value(), probes, vectors.setup().kernels());
+    ranges(1).forEach(range -> assignment.scan(vectors.block(range), Partitions::checkCancelled));
     pairs.add(assignment.pairs());
     return assignment.members();
   }

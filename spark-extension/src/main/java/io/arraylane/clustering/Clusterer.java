@@ -25,11 +25,11 @@ final class Clusterer {
   private static final int FIRST_ROWS_PER_CLUSTER = 64;
   private static final int LAST_ROWS_PER_CLUSTER = 256;
 
-  // A step of so many multiplications, or more, must save 2% of the inertia to be followed by
-  // another. A cheaper one needs less in proportion, so small inputs go on until next to nothing
-  // moves.
-  private static final double COSTLY_STEP = 4e10;
-  private static final double LEAST_GAIN = 0.02;
+  // A step is followed by another only if it saved a share of the inertia that is worth its
+  // multiplications. So small inputs go on until next to nothing moves. On the same rows, a step
+  // saves only a fraction of what the one before did.
+  private static final double GAIN_PER_MULTIPLICATION = 1.25e-12;
+  private static final double SUFFICIENT_GAIN = 0.15;
 
   // Reading and adding up a row costs about as much as scoring it against so many centroids.
   private static final int ROW_COST = 200;
@@ -108,7 +108,7 @@ final class Clusterer {
               () -> LloydStep.move(before, rows, sample));
       centroids = done.centroids();
       double work = largest * setup.size() * (centroids.scoredPerRow() + ROW_COST);
-      if (isLargest && done.gain() <= LEAST_GAIN * Math.min(1, work / COSTLY_STEP)) {
+      if (isLargest && done.gain() <= Math.min(SUFFICIENT_GAIN, work * GAIN_PER_MULTIPLICATION)) {
         break;
       }
     }

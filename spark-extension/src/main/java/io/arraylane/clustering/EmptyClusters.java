@@ -1,6 +1,6 @@
 package io.arraylane.clustering;
 
-import io.arraylane.cluster.Assignment.Member;
+import io.arraylane.cluster.Member;
 import io.arraylane.interop.Iterators;
 import io.arraylane.search.SearchRows;
 import io.arraylane.vector.FlatVector;

@@ -1,6 +1,6 @@
 package io.arraylane.clustering;
 
-import io.arraylane.cluster.Assignment.Member;
+import io.arraylane.cluster.Member;
 import io.arraylane.cluster.Mean;
 import io.arraylane.cluster.Vectors;
 import io.arraylane.clustering.StoredVectors.Selection;
