@@ -185,7 +185,8 @@ public final class Arraylane {
   public static Dataset<Row> assignClusters(
       Dataset<?> rows, String vector, Dataset<?> centres, String metric) {
     return call(
-        "assign_clusters", Map.of("df", rows, "vector", vector, "centres", centres, "metric", metric));
+        "assign_clusters",
+        Map.of("df", rows, "vector", vector, "centres", centres, "metric", metric));
   }
 
   /** Java cannot catch Spark's AnalysisException where it is not declared. */

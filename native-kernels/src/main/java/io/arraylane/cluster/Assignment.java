@@ -19,9 +19,9 @@ import io.arraylane.search.SearchStats;
 import io.arraylane.search.TopK;
 import io.arraylane.vector.Primitive;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**

@@ -1,18 +1,12 @@
 package io.arraylane.cluster;
 
-import io.arraylane.index.Buckets;
 import io.arraylane.index.Partitioner;
-import io.arraylane.index.Probes;
-import io.arraylane.index.Router;
 import io.arraylane.index.Space;
 import io.arraylane.kernel.Kernels;
-import io.arraylane.search.EmbeddingBlock;
 import io.arraylane.vector.FlatVector;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**

@@ -63,7 +63,8 @@ public final class RoughAssignment {
     int batch = Math.max(1, Math.min(MAX_BATCH, BATCH_ELEMENTS / grouping.space().size()));
     for (int from = 0; from < rows.count(); from += batch) {
       checkCancelled.run();
-      List<float[]> some = points(rows, IntStream.range(from, Math.min(from + batch, rows.count())));
+      List<float[]> some =
+          points(rows, IntStream.range(from, Math.min(from + batch, rows.count())));
       search.start(some, 1);
       search.scan(Arrays.asList(panels), cells(router.probes(some, probes)));
       for (int at = 0; at < some.size(); at++) {

@@ -39,11 +39,6 @@ public record Buckets(int[] members, int[] starts) {
     return end(label) - start(label);
   }
 
-  /** The positions that have this label. */
-  public int[] positions(int label) {
-    return Arrays.copyOfRange(members, start(label), end(label));
-  }
-
   /** The items at the positions that have this label. */
   public <T> List<T> select(int label, List<T> items) {
     return Arrays.stream(members, start(label), end(label)).mapToObj(items::get).toList();

@@ -50,7 +50,8 @@ final class AssignClustersFunction {
           added);
     }
     arguments.require(
-        Terms.isAmong("cluster", Terms.names(given)) && Terms.isAmong("centroid", Terms.names(given)),
+        Terms.isAmong("cluster", Terms.names(given))
+            && Terms.isAmong("centroid", Terms.names(given)),
         "centres must have the columns cluster and centroid, as kmeans gives them, but has %s",
         Terms.names(given));
     arguments.require(!given.isStreaming(), "centres cannot be a stream");
@@ -80,7 +81,9 @@ final class AssignClustersFunction {
     Expression rankedBy =
         byCosine
             ? Terms.score(
-                "l2", Terms.call("array_normalize", vector), Terms.call("array_normalize", centroid))
+                "l2",
+                Terms.call("array_normalize", vector),
+                Terms.call("array_normalize", centroid))
             : distance;
     LogicalPlan joined = Terms.join(rows, centres, true, List.of(Terms.nearestBy(rankedBy, 1, 1)));
     // NaN sorts above infinity, so neither passes.
@@ -93,13 +96,16 @@ final class AssignClustersFunction {
 
   /** Centres that have lost their metric were trained by L2, unless they all have length 1. */
   private static LogicalPlan unlessAmbiguous(LogicalPlan centres) {
-    Expression excess = Terms.call("-", Terms.call("array_norm", column(CENTROID)), Trees.literal(1));
+    Expression excess =
+        Terms.call("-", Terms.call("array_norm", column(CENTROID)), Trees.literal(1));
     LogicalPlan notUnit =
-        new Filter(Terms.call(">", Terms.call("abs", excess), Trees.literal(UNIT_TOLERANCE)), centres);
+        new Filter(
+            Terms.call(">", Terms.call("abs", excess), Trees.literal(UNIT_TOLERANCE)), centres);
     Expression check =
         Terms.call(
             "assert_true",
-            new Exists(notUnit, Scala.seqOf(), NamedExpression.newExprId(), Scala.seqOf(), Scala.none()),
+            new Exists(
+                notUnit, Scala.seqOf(), NamedExpression.newExprId(), Scala.seqOf(), Scala.none()),
             Trees.literal(
                 "assign_clusters: the centres do not say how they were trained, and all have length 1;"
                     + " pass the metric, 'cosine' or 'l2'"));

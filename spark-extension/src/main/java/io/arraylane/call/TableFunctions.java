@@ -16,7 +16,7 @@ public final class TableFunctions {
           DuplicateFunctions.DUPLICATES,
           DuplicateFunctions.GROUPS,
           KMeansFunction.DEFINITION,
- AssignClustersFunction.DEFINITION);
+          AssignClustersFunction.DEFINITION);
 
   private TableFunctions() {}
 

@@ -1,18 +1,14 @@
 package io.arraylane.clustering;
 
 import io.arraylane.cluster.Assignment;
-import io.arraylane.cluster.RoughAssignment;
 import io.arraylane.cluster.Member;
+import io.arraylane.cluster.RoughAssignment;
 import io.arraylane.clustering.StoredVectors.Selection;
-import io.arraylane.index.Buckets;
 import io.arraylane.index.Partitioner;
 import io.arraylane.interop.Partitions;
-import io.arraylane.search.PairGroup;
 import io.arraylane.search.SearchRows;
 import java.io.Serializable;
 import java.util.List;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 
 /**
@@ -25,7 +21,8 @@ record Centroids(StoredVectors vectors, Groups groups, SQLMetric pairs) implemen
   // While training, a row is scored against the centroids of so many groups.
   private static final int TRAINING_PROBES = 4;
 
-  // From here on, an exact search saves more by starting from a near centroid than finding one costs.
+  // From here on, an exact search saves more by starting from a near centroid than finding one
+  // costs.
   private static final int MIN_CLUSTERS_FOR_HEAD_START = 4096;
   private static final int MIN_SIZE_FOR_HEAD_START = 64;
 

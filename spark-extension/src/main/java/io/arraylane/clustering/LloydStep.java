@@ -1,7 +1,7 @@
 package io.arraylane.clustering;
 
-import io.arraylane.cluster.Member;
 import io.arraylane.cluster.Mean;
+import io.arraylane.cluster.Member;
 import io.arraylane.cluster.Vectors;
 import io.arraylane.clustering.StoredVectors.Selection;
 import io.arraylane.interop.Iterators;

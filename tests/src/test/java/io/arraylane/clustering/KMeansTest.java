@@ -79,14 +79,24 @@ class KMeansTest {
   void assignedRowsAddUpToTheSizesWhereDirectionsAreClose() {
     Dataset<Row> rows = vectors("array(float(1 + id % 3), float(rand(1) / 1e4))", 500);
     Dataset<Row> centres = TestSpark.parquetCopy(Arraylane.kmeans(rows, "v", 5, "cosine", 2, 0));
-    assertThat(TestSpark.lines(Arraylane.assignClusters(rows, "v", centres).groupBy("cluster").count()))
+    assertThat(
+            TestSpark.lines(
+                Arraylane.assignClusters(rows, "v", centres).groupBy("cluster").count()))
         .containsExactlyInAnyOrderElementsOf(TestSpark.lines(centres.drop("centroid")));
   }
 
   @Test
   void aCentroidsNearestOtherIsFoundInTheSameResult() {
-    Dataset<Row> centres = Arraylane.kmeans(spark.sql("SELECT array(id) AS v FROM range(3)"), "v", 3);
-    assertThat(Arraylane.nearestJoin(centres, centres, 1, Nearest.by("l2", "centroid").where("cluster <> cluster_right")).count()).isEqualTo(3);
+    Dataset<Row> centres =
+        Arraylane.kmeans(spark.sql("SELECT array(id) AS v FROM range(3)"), "v", 3);
+    assertThat(
+            Arraylane.nearestJoin(
+                    centres,
+                    centres,
+                    1,
+                    Nearest.by("l2", "centroid").where("cluster <> cluster_right"))
+                .count())
+        .isEqualTo(3);
   }
 
   @Test

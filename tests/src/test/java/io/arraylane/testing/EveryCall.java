@@ -43,6 +43,8 @@ public final class EveryCall {
     assertThat(
             lines(Arraylane.duplicates(rows, rule.against(rows.where("id = 4"))), "id", "id_right"))
         .containsExactly("1 | 2", "4 | 4");
+    Dataset<Row> assigned = Arraylane.assignClusters(rows, V, Arraylane.kmeans(rows, V, 1));
+    assertThat(lines(assigned.where("id = 4"), "cluster", "distance")).containsExactly("0 | 10.0");
     assertThat(lines(Arraylane.kmeans(rows, V, 1), "centroid", "size"))
         .containsExactly("[6.0, 0.0] | 5");
   }
