@@ -22,6 +22,8 @@ import faiss
 
 # The least that Faiss advises. Its default of 256 would make training most of the time.
 TRAINING_ROWS_PER_LIST = 40
+# FastScan's 4-bit codes choose so many candidates for each match, and exact scores decide.
+RESCORED_PER_MATCH = 6
 # Queries are independent, so the time of a larger search is in proportion.
 TIMED_QUERIES = 100_000
 
@@ -58,7 +60,7 @@ def hamming(folder: str, k: int) -> Run:
 
 
 def ivf(search: dict[str, Any], recall: float) -> Run:
-    """Building and searching, with the best list count and the fewest probes for the recall."""
+    """FastScan, built and searched with its best list count and fewest probes for the recall."""
     return _ivf(Search(**search), recall)
 
 
@@ -66,7 +68,7 @@ def ivf(search: dict[str, Any], recall: float) -> Run:
 def _ivf(search: Search, recall: float) -> Run:
     best = _best_trial(search, recall)
     index, building = _index(search, best.lists)
-    index.nprobe = best.probes
+    faiss.extract_index_ivf(index).nprobe = best.probes
     queries = search.vectors[:TIMED_QUERIES]
     started = perf_counter()
     index.search(queries, search.k)
@@ -114,7 +116,7 @@ def _trial(search: Search, lists: int, recall: float) -> Trial:
 
 def _sampled(search: Search, index: Any, probes: int) -> tuple[float, float]:
     """The seconds and the recall of a search for the sample alone."""
-    index.nprobe = probes
+    faiss.extract_index_ivf(index).nprobe = probes
     queries = search.vectors[search.sample]
     started = perf_counter()
     neighbours = index.search(queries, search.k)[1]
@@ -127,8 +129,10 @@ def _index(search: Search, lists: int) -> tuple[Any, float]:
     vectors = search.vectors
     metric = faiss.METRIC_L2 if search.score == "l2" else faiss.METRIC_INNER_PRODUCT
     started = perf_counter()
-    index: Any = faiss.index_factory(vectors.shape[1], f"IVF{lists},Flat", metric)
-    index.cp.max_points_per_centroid = TRAINING_ROWS_PER_LIST
+    size = vectors.shape[1]
+    index: Any = faiss.index_factory(size, f"IVF{lists},PQ{size // 2}x4fs,RFlat", metric)
+    index.k_factor = RESCORED_PER_MATCH
+    faiss.extract_index_ivf(index).cp.max_points_per_centroid = TRAINING_ROWS_PER_LIST
     index.train(vectors)
     index.add(vectors)
     return index, perf_counter() - started

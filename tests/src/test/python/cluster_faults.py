@@ -64,9 +64,9 @@ seen["scan"] = scan(lambda value: value)
 seen["scan_with_fault"] = scan(once("scan", fail))
 seen["scan_failed"] = (folder / "scan").exists()
 seen["clusters"] = [clusters(), clusters()]
-# Small blocks, so that a few thousand rows make a grid, a ring of a self-join, and cells.
+# Small blocks, so that a few thousand rows make blocks, a self-join, and cells.
 spark.conf.set("spark.arraylane.batchBytes", "200b")
-joins = {"grid": ("id % 10 = 0", 1), "ring": ("true", 1), "cells": ("id > 0", 0.8)}
+joins = {"blocked": ("id % 10 = 0", 1), "self": ("true", 1), "cells": ("id > 0", 0.8)}
 seen["joins"] = [join(lambda value: value, *each) for each in joins.values()]
 seen["joins_with_fault"] = [
     join(once(f"killed-{name}", kill_own_executor), *each) for name, each in joins.items()

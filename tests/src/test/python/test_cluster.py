@@ -50,7 +50,8 @@ def test_the_python_job(submit, circle):
 def test_faults_leave_the_answer_unchanged(submit, tmp_path):
     kryo = "spark.serializer=org.apache.spark.serializer.KryoSerializer"
     script = Path(__file__).with_name("cluster_faults.py")
-    output = submit("--conf", EXTENSION, "--conf", kryo, script, tmp_path)
+    strict = "spark.kryo.registrationRequired=true"
+    output = submit("--conf", EXTENSION, "--conf", kryo, "--conf", strict, script, tmp_path)
     seen = json.loads(output.splitlines()[-1])
     assert [(each["simd"], each["version"]) for each in seen["before"]] == [
         (True, arraylane.jar_path().removesuffix(".jar").rpartition("-")[2])

@@ -58,13 +58,16 @@ final class EmbeddingWorkloads implements AutoCloseable {
     all.put("deduplicate", EmbeddingWorkloads::deduplicate);
     all.put("deduplicate-call", each -> each.calls().deduplicate());
     all.put("retrieval", each -> each.calls().retrieval());
+    all.put("copies", EmbeddingWorkloads::copies);
     all.put("keyed", EmbeddingWorkloads::keyed);
     all.put("composite", EmbeddingWorkloads::composite);
     all.put("all-pass", EmbeddingWorkloads::allPass);
     all.put("large-k", EmbeddingWorkloads::largeK);
-    all.put("approx-texts", each -> each.approximate("texts", RECALL, 2));
+    all.put("approx-texts", each -> each.approximate("texts", RECALL, 1));
     all.put("approx-tokens", each -> each.approximate("tokens", RECALL, 2));
     all.put("growth", EmbeddingWorkloads::growth);
+    all.put("scale-model", each -> new CountWorkloads(each.setup).scaleModel());
+    all.put("pairs-scored", each -> new CountWorkloads(each.setup).pairsScored());
     all.put("recalls", EmbeddingWorkloads::recalls);
     all.put("kmeans", each -> each.kmeans().besideFaiss());
     all.put("kmeans-10000", each -> each.kmeans().besideSuperKMeans());
@@ -84,7 +87,7 @@ final class EmbeddingWorkloads implements AutoCloseable {
   }
 
   private void selfKnn() {
-    add(plainKnn(), BLAS, allPairs().get("seconds").asDouble(), 1.5, "");
+    add(plainKnn(), BLAS, allPairs().get("seconds").asDouble(), 2, "");
   }
 
   private void partitions() {
@@ -127,6 +130,15 @@ final class EmbeddingWorkloads implements AutoCloseable {
 
   private JsonNode allPairs() {
     return python.call("blas.all_pairs", folder("texts"), SIMILAR);
+  }
+
+  /** Both queries compute their vectors, so that they differ only in the copies. */
+  private void copies() {
+    String side = "(SELECT id, if(id %% 5 < %d, array_repeat(1F, 384), v) AS v FROM texts)";
+    String sql = "SELECT count(*), sum(b.id) FROM %1$s a JOIN %1$s b ON nearest_by(%2$s, 10)";
+    Timed ours = runs.time(sql.formatted(side.formatted(2), COSINE));
+    require(Long.parseLong(ours.cell(0)) == 10 * rows("texts"), "some rows lack neighbours");
+    add(ours, "No copies", runs.time(sql.formatted(side.formatted(0), COSINE)).best(), 0.7, "");
   }
 
   private void keyed() {
@@ -181,7 +193,7 @@ final class EmbeddingWorkloads implements AutoCloseable {
     Run faiss = python.run("faiss.ivf", search, recall);
     String note =
         format("%s; Faiss's %.3f, %s", recallNote(measured, recall), faiss.answer(), faiss.note());
-    add(ours, "Faiss IVF", faiss.seconds(), goal, note);
+    add(ours, "Faiss FastScan", faiss.seconds(), goal, note);
     return List.of(new Point(ours.best(), measured), new Point(faiss.seconds(), faiss.answer()));
   }
 

@@ -41,6 +41,15 @@ record Setup(Path data, String heap, int rounds, Optional<Path> profile) {
     return new SqlWorker(jvm, "spark");
   }
 
+  /** Arraylane, with more threads than the machine has cores. */
+  SqlWorker startWithCores(int cores) {
+    return new SqlWorker(
+        Jvm.spark(SPARK_VERSION)
+            .withExtension()
+            .with("-Xmx" + heap, "-Dspark.master=local[" + cores + "]"),
+        "spark");
+  }
+
   SqlWorker startWithTableFormats(Path warehouse) {
     return new SqlWorker(
         Jvm.withTableFormats()

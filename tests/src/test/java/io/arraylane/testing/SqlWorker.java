@@ -11,6 +11,8 @@ import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -123,7 +125,7 @@ public final class SqlWorker implements AutoCloseable {
   private static Engine spark() {
     SparkSession spark =
         SparkSession.builder()
-            .master("local[2]")
+            .master(System.getProperty("spark.master", "local[2]"))
             .config("spark.driver.host", "127.0.0.1")
             .config("spark.ui.enabled", "false")
             .config(
@@ -131,12 +133,20 @@ public final class SqlWorker implements AutoCloseable {
                 Utils.createTempDir(System.getProperty("java.io.tmpdir"), "worker").toString())
             .getOrCreate();
     ShuffleCounter shuffled = new ShuffleCounter(spark.sparkContext());
+    AtomicReference<Dataset<Row>> last = new AtomicReference<>();
     return sql -> {
       if (sql.equals("SHUFFLED")) {
         return new Reply(0, "", List.of(String.valueOf(shuffled.take())), null, null);
       } else if (sql.equals("STORE BYTES")) {
         String bytes = String.valueOf(StoreFileSystem.BYTES.getAndSet(0));
         return new Reply(0, "", List.of(bytes), null, null);
+      } else if (sql.equals("COUNTS")) {
+        // The pairs that the last query scored, and the shuffle bytes read since the last call.
+        List<String> counts =
+            Stream.of(Plans.metric(last.get(), "Arraylane", "pairs"), shuffled.takeRead())
+                .map(String::valueOf)
+                .toList();
+        return new Reply(0, "", counts, null, null);
       } else if (sql.startsWith("WRITE ")) {
         Writes.run(spark, sql);
         return new Reply(0, "", List.of(), null, null);
@@ -144,6 +154,7 @@ public final class SqlWorker implements AutoCloseable {
       long started = System.nanoTime();
       Dataset<Row> result = sql.startsWith("STREAM ") ? stream(spark, sql) : spark.sql(sql);
       List<Row> rows = result.collectAsList();
+      last.set(result);
       return new Reply(
           (System.nanoTime() - started) / 1e9,
           result.schema().toString(),
