@@ -55,7 +55,8 @@ public final class MatchRank extends ExpressionNode {
   }
 
   private LogicalPlan resolveIn(Project project, Alias own) {
-    Attribute rank = own.toAttribute().newInstance();
+    // Under the same name, Spark would remove the alias that keeps two copies of this join apart.
+    Attribute rank = own.toAttribute().newInstance().withName("_" + own.name());
     List<Expression> columns = new ArrayList<>(Trees.expressions(project.projectList()));
     columns.set(
         columns.size() - 1, Trees.mapChildren(own, marker -> isRead ? rank : Trees.literal(0)));

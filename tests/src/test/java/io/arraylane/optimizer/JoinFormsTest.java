@@ -318,6 +318,14 @@ public class JoinFormsTest {
   }
 
   @Test
+  void copiesOfAJoinKeepTheirOwnRanks() {
+    String sql =
+        "WITH p AS (SELECT v, n FROM nearest_join(TABLE(l), TABLE(r), 2, 'l2', vector => 'v', rank => 'n') WHERE id = 0)"
+            + " SELECT l.n, r.n FROM p l JOIN p r ON nearest_by(D, 9) AND l.n < r.n";
+    assertThat(sortedLines(query(sql))).containsExactly("1 | 2");
+  }
+
+  @Test
   void aScoreIsNotTakenForAColumnOfItsType() {
     String sql =
         "SELECT %s FROM (SELECT float(id) AS x, v FROM l) l JOIN r ON nearest_by(D, 1) AND l.x < r.id";

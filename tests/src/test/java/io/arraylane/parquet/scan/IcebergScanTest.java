@@ -74,6 +74,17 @@ class IcebergScanTest {
   }
 
   @Test
+  void aKeyedJoinPrunesPartitions() {
+    spark.run(
+        "CREATE TABLE ice.db.parts USING iceberg PARTITIONED BY (k) AS SELECT int(id % 3) AS k, array(float(id)) AS v FROM range(9)");
+    String join =
+        "SELECT r.v FROM VALUES (1, array(5F)) l(k, v) JOIN ice.db.parts r ON l.k = r.k AND nearest_by(array_distance(l.v, r.v), 1)";
+    assertThat(spark.run(join).rows()).containsExactly("[4.0]");
+    assertThat(spark.run("EXPLAIN " + join).rows().get(0))
+        .contains("RuntimeFilters: [dynamicpruning");
+  }
+
+  @Test
   void costsAreIcebergs() {
     create(
         "wide",
