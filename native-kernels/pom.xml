@@ -34,6 +34,9 @@
             </goals>
             <configuration>
               <argLine>${vector.module} -XX:MaxVectorSize=16 -XX:-UseFMA</argLine>
+              <excludes>
+                <exclude>**/PruningTest.java</exclude>
+              </excludes>
             </configuration>
           </execution>
           <execution>
@@ -43,6 +46,9 @@
             </goals>
             <configuration>
               <argLine>${vector.module} -XX:MaxVectorSize=32</argLine>
+              <excludes>
+                <exclude>**/PruningTest.java</exclude>
+              </excludes>
             </configuration>
           </execution>
         </executions>

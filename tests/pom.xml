@@ -108,6 +108,9 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
+          <compilerArgs combine.children="append">
+            <arg>${vector.module}</arg>
+          </compilerArgs>
           <annotationProcessorPaths combine.children="append">
             <path>
               <groupId>org.openjdk.jmh</groupId>

@@ -45,13 +45,14 @@ final class ScalarTiles extends Tiles {
   }
 
   @Override
-  public boolean findReaching(float[] products, float[] rowBars, float[] panelBars, int[] hits) {
+  public boolean findReaching(
+      float[] products, float[] rowCutoffs, float[] panelCutoffs, int[] hits) {
     int any = 0;
     for (int row = 0; row < ROWS; row++) {
       hits[row] = 0;
       for (int j = 0; j < WIDTH; j++) {
         float product = products[row * WIDTH + j];
-        hits[row] |= product >= rowBars[row] || product >= panelBars[j] ? 1 << j : 0;
+        hits[row] |= product >= rowCutoffs[row] || product >= panelCutoffs[j] ? 1 << j : 0;
       }
       any |= hits[row];
     }

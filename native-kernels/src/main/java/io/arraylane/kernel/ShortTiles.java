@@ -40,6 +40,13 @@ public abstract sealed class ShortTiles permits ScalarShortTiles, SimdShortTiles
     return 1.1 * Math.sqrt(SEGMENT / 2.0 / 12) / LARGEST_NORM;
   }
 
+  /** Makes these words embedding j of a panel. */
+  public static void pack(int[] words, int[] panel, int j, int width) {
+    for (int i = 0, at = j; i < words.length; i++, at += width) {
+      panel[at] = words[i];
+    }
+  }
+
   /** Whether these tiles are quicker than those of floats. */
   public abstract boolean isFaster();
 

@@ -98,25 +98,28 @@ final class SimdTiles extends Tiles {
   }
 
   @Override
-  public boolean findReaching(float[] products, float[] rowBars, float[] panelBars, int[] hits) {
+  public boolean findReaching(
+      float[] products, float[] rowCutoffs, float[] panelCutoffs, int[] hits) {
     FloatVector none = FloatVector.zero(FLOATS);
     FloatVector lowBits = FloatVector.fromArray(FLOATS, BITS, 0);
     FloatVector highBits = FloatVector.fromArray(FLOATS, BITS, LANES);
-    FloatVector lowBars = FloatVector.fromArray(FLOATS, panelBars, 0);
-    FloatVector highBars = FloatVector.fromArray(FLOATS, panelBars, LANES);
+    FloatVector lowCutoffs = FloatVector.fromArray(FLOATS, panelCutoffs, 0);
+    FloatVector highCutoffs = FloatVector.fromArray(FLOATS, panelCutoffs, LANES);
     int any = 0;
     for (int row = 0; row < ROWS; row++) {
-      FloatVector bar = FloatVector.broadcast(FLOATS, rowBars[row]);
+      FloatVector cutoff = FloatVector.broadcast(FLOATS, rowCutoffs[row]);
       FloatVector low = FloatVector.fromArray(FLOATS, products, row * WIDTH);
       FloatVector high = FloatVector.fromArray(FLOATS, products, row * WIDTH + LANES);
       low =
           none.blend(
               lowBits,
-              low.compare(VectorOperators.GE, bar).or(low.compare(VectorOperators.GE, lowBars)));
+              low.compare(VectorOperators.GE, cutoff)
+                  .or(low.compare(VectorOperators.GE, lowCutoffs)));
       high =
           none.blend(
               highBits,
-              high.compare(VectorOperators.GE, bar).or(high.compare(VectorOperators.GE, highBars)));
+              high.compare(VectorOperators.GE, cutoff)
+                  .or(high.compare(VectorOperators.GE, highCutoffs)));
       hits[row] =
           low.reinterpretAsInts().or(high.reinterpretAsInts()).reduceLanes(VectorOperators.OR);
       any |= hits[row];

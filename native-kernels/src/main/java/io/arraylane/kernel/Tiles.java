@@ -28,13 +28,13 @@ public abstract sealed class Tiles permits ScalarTiles, SimdTiles {
   public abstract void multiply(float[] panel, float[][] rows, int depth, float[] products);
 
   /**
-   * Sets bit j of {@code hits[r]} where that product is at least {@code rowBars[r]} or at least
-   * {@code panelBars[j]}. NaN reaches nothing, and nothing reaches NaN.
+   * Sets bit j of {@code hits[r]} where that product is at least {@code rowCutoffs[r]} or at least
+   * {@code panelCutoffs[j]}. NaN reaches nothing, and nothing reaches NaN.
    *
    * @return whether any bit is set
    */
   public abstract boolean findReaching(
-      float[] products, float[] rowBars, float[] panelBars, int[] hits);
+      float[] products, float[] rowCutoffs, float[] panelCutoffs, int[] hits);
 
   /**
    * Turns each product p of a row a and an embedding b into {@code p * scale(a) * scale(b) +

@@ -45,8 +45,27 @@ final class AxesChooser {
             + (8.0 * TRIAL_LEFTS + 2 * axes) * TRIAL_RIGHTS * size;
   }
 
+  /** Fewer axes are quicker to find, and a threshold that needs many gains little from them. */
   private int mostAxes() {
-    return Math.min(MAX_AXES, plain.size() * 2 / 3 / ShortTiles.CHUNK * ShortTiles.CHUNK);
+    int most = plain.size() / (goal.ranking().ranks() ? 2 : 4);
+    return plain.size() < 2 * ShortTiles.CHUNK ? 0 : Math.min(MAX_AXES, ShortTiles.depth(most));
+  }
+
+  /** False if the pairs that must survive, however good the axes are, would cost too much. */
+  boolean mayPay(Directions<?> directions, double rightRows) {
+    return enteringShare(rightRows) * directionCount(directions) * survivorCost(plain.size())
+        < plain.size() / 4.0;
+  }
+
+  /** Cutoffs start low, so that about k ln(n / k) of a row's n pairs enter its best k in turn. */
+  private double enteringShare(double rightRows) {
+    double k = goal.ranking().k();
+    return goal.ranking().ranks() ? k * (1 + Math.log(Math.max(1, rightRows / k))) / rightRows : 0;
+  }
+
+  /** In a symmetric search, a pair survives if it may enter the best k of either row. */
+  private int directionCount(Directions<?> directions) {
+    return directions.isSymmetric() && goal.ranking().ranks() ? 2 : 1;
   }
 
   /** What a pair that the axes let through costs, in the multiplications of a tile. */
@@ -73,9 +92,8 @@ final class AxesChooser {
     ScoreBound rotated = plain.along(axes);
     float[] cutoffs = cutoffs(directions.forward(), trial, leftCount, rightRows);
     long[] survivors = survivors(rotated, images(rotated, trial), cutoffs);
-    double pairs = Math.max(1, leftCount * (trialCount - leftCount));
-    // In a symmetric search, a pair survives if it may enter the best k of either row.
-    pairs /= directions.isSymmetric() && goal.ranking().ranks() ? 2 : 1;
+    double pairs =
+        Math.max(1, (double) leftCount * (trialCount - leftCount)) / directionCount(directions);
     int size = plain.size();
     int best = 0;
     double leastCost = 0.85 * size;
@@ -118,15 +136,12 @@ final class AxesChooser {
       Refiner<?> refiner, List<Integer> trial, int leftCount, double rightRows) {
     Image[] images = images(plain, trial);
     float[] closeness = new float[images.length - leftCount];
-    // Cutoffs start low, so that about k ln(n / k) of a row's n pairs enter its best k in turn.
-    double k = Math.max(1, goal.ranking().k());
-    double entering = k * (1 + Math.log(Math.max(1, rightRows / k)));
-    double rank = Math.ceil(entering * closeness.length / rightRows);
+    double rank = Math.ceil(enteringShare(rightRows) * closeness.length);
     float[] cutoffs = new float[leftCount];
     for (int left = 0; left < leftCount; left++) {
       cutoffs[left] =
           goal.formula().hasTerms() ? Float.NEGATIVE_INFINITY : refiner.cutoff(trial.get(left));
-      if (goal.ranking().ranks() && rank >= 1 && rank <= closeness.length) {
+      if (rank >= 1 && rank <= closeness.length) {
         Image a = images[left];
         for (int at = 0; at < closeness.length; at++) {
           Image b = images[leftCount + at];

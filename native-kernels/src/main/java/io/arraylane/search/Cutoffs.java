@@ -5,16 +5,16 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * Follows the k best pairs that each of some rows has met, to tell which may still end among them.
- * A pair is known by its {@link Ranking#position} and by the number of its other row. The lesser
- * number wins a tie, so the outcome does not depend on the order in which pairs come.
+ * Follows the k best pairs that each of some rows has had so far, to tell which may still end among
+ * them. A pair is known by its {@link Ranking#position} and by the id of its other row. The lesser
+ * id wins a tie, so the outcome does not depend on the order in which pairs come.
  */
 public sealed class Cutoffs permits DistinctCutoffs {
   private record Seen(int row, long position) {}
 
   private final Ranking ranking;
 
-  // For each row, positions and numbers in turn, as a heap whose root is the worst.
+  // For each row, positions and ids in turn, as a heap whose root is the worst.
   private final long[][] heaps;
   private final int[] sizes;
   private final long[] limits;
@@ -29,13 +29,13 @@ public sealed class Cutoffs permits DistinctCutoffs {
   }
 
   /** Takes note of a pair, which must be new. False if it is already beaten. */
-  public boolean admit(int row, long position, long number) {
+  public boolean admit(int row, long position, long id) {
     if (!ranking.isLimited()) {
       return true;
     } else if (position > limits[row] || isSatisfied(row)) {
       return false;
     }
-    long order = ranking.keepsTies() ? 0 : number;
+    long order = ranking.keepsTies() ? 0 : id;
     if (isFull(row) && position == limits[row] && order >= heaps[row][1]) {
       return ranking.keepsTies();
     }
@@ -56,14 +56,14 @@ public sealed class Cutoffs permits DistinctCutoffs {
   }
 
   /** Whether a pair that was offered to {@link #admit} is among the best so far. */
-  public boolean holds(int row, long position, long number) {
+  public boolean holds(int row, long position, long id) {
     if (!isFull(row)) {
       return true;
     } else if (ranking.ties() == Ranking.Ties.TOTAL) {
-      return number == heaps[row][1];
+      return id == heaps[row][1];
     }
     return position < limits[row]
-        || (position == limits[row] && (ranking.keepsTies() || number <= heaps[row][1]));
+        || (position == limits[row] && (ranking.keepsTies() || id <= heaps[row][1]));
   }
 
   /** Whether the row has k pairs that all rank above this one. Ties must be broken. */
@@ -76,7 +76,7 @@ public sealed class Cutoffs permits DistinctCutoffs {
     return ranking.ties() == Ranking.Ties.TOTAL && sizes[row] > 0;
   }
 
-  /** The number that a pair's value must reach to be admitted. */
+  /** The value that a pair must reach to be admitted. */
   double toReach(int row) {
     return ranking.numberAt(limits[row]);
   }

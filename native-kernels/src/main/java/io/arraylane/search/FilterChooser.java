@@ -109,10 +109,14 @@ final class FilterChooser<T> {
       usesShorts = true;
       filter = null;
     }
-    if (rotated == null && pairs >= pairsForAxes && (isEager || leftRows >= MIN_LEFTS_FOR_AXES)) {
+    // In a symmetric search, each block of right rows starts afresh and meets only these left rows.
+    double rowsMet = directions.isSymmetric() ? Math.min(2 * pairsPerRow, leftRows) : pairsPerRow;
+    if (rotated == null
+        && pairs >= pairsForAxes
+        && (isEager
+            || (leftRows >= MIN_LEFTS_FOR_AXES && axesChooser.mayPay(directions, rowsMet)))) {
       pairsForAxes = WORK_PER_TRIAL * pairs;
       double imagesPerPair = isEager ? 0 : 1.0 / leftRows + 1 / pairsPerRow;
-      double rowsMet = pairsPerRow * (directions.isOneBlock() ? 2 : 1);
       Optional<ScoreBound> found = axesChooser.choose(directions, rowsMet, imagesPerPair);
       if (found.isPresent()) {
         rotated = found.get();
@@ -134,6 +138,7 @@ final class FilterChooser<T> {
               ? new TileFormat.Shorts(kernels.shortTiles(), kernels.tiles().width(), bound.depth())
               : new TileFormat.Floats(kernels.tiles(), bound.depth());
       filter = new TileFilter<>(bound, kernels.tiles(), format, lefts.count(), stats);
+      stats.axes = rotated == null ? stats.axes : rotated.depth();
       pairsBefore = stats.pairs;
       survivorsBefore = stats.survivors;
       falsePositivesBefore = stats.falsePositives;

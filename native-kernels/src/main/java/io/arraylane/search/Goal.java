@@ -5,9 +5,9 @@ import java.io.Serializable;
 /**
  * Which pairs a search is for. Each pair has a value, which {@code formula} derives from its score.
  *
- * @param bound the caller's conditions accept no pair whose value ranks below this
+ * @param threshold the caller's conditions accept no pair whose value ranks below this
  */
-public record Goal(Ranking ranking, Formula formula, double bound) implements Serializable {
+public record Goal(Ranking ranking, Formula formula, double threshold) implements Serializable {
   public static Goal best(Ranking ranking, Formula formula) {
     return new Goal(ranking, formula, ranking.worstScore());
   }
@@ -28,7 +28,7 @@ public record Goal(Ranking ranking, Formula formula, double bound) implements Se
     double[] noTerms = {};
     return formula.hasTerms()
         ? Double.NaN
-        : formula.neededScore(bound, ranking.largestFirst(), noTerms, noTerms, noTerms);
+        : formula.neededScore(threshold, ranking.largestFirst(), noTerms, noTerms, noTerms);
   }
 
   /** Whether larger scores are the better ones. */

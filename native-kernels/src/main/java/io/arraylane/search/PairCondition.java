@@ -1,8 +1,8 @@
 package io.arraylane.search;
 
-/** Has the last word on the pairs that the tiles let through, by the user's own expressions. */
+/** The user's own conditions and ranking, applied to the pairs that a filter lets through. */
 public interface PairCondition<T> {
-  /** Whether the pair is to be scored at all. */
+  /** Whether the pair is to be scored at all. It is asked only while its group is the latest. */
   boolean admits(T left, T right);
 
   /** Whether the pair counts, given its score. */
@@ -16,27 +16,27 @@ public interface PairCondition<T> {
   /** What the pair is ranked by, as the goal's {@link Formula} describes it. */
   Double value(T left, T right, Double score);
 
-  /** Ranks by the score, and gives every pair the same verdict. */
-  static <T> PairCondition<T> always(boolean verdict) {
+  /** Ranks by the score, and lets every pair count, or none. */
+  static <T> PairCondition<T> always(boolean passes) {
     return new PairCondition<>() {
       @Override
       public boolean admitsAll() {
-        return verdict;
+        return passes;
       }
 
       @Override
       public boolean acceptsAll() {
-        return verdict;
+        return passes;
       }
 
       @Override
       public boolean admits(T left, T right) {
-        return verdict;
+        return passes;
       }
 
       @Override
       public boolean accepts(T left, T right, Double score) {
-        return verdict;
+        return passes;
       }
 
       @Override

@@ -1,6 +1,6 @@
 package io.arraylane.search;
 
-/** The user's own function, which has the last word on every pair that a search returns. */
+/** The user's own function, which scores every pair that a search returns. */
 public interface PairScorer {
   /** The score of two vectors that are not NULL, or null. Throws if their sizes are wrong. */
   Double score(EmbeddingBlock lefts, int left, EmbeddingBlock rights, int right);

@@ -41,7 +41,7 @@ public record Ranking(boolean largestFirst, Nulls nulls, int k, Ties ties) imple
     return new Ranking(largestFirst, Nulls.DROPPED, k, Ties.BROKEN);
   }
 
-  /** Any one pair. The direction serves only the search's bound. */
+  /** Any one pair. The direction tells which side of the threshold passes. */
   public static Ranking any(boolean largestFirst) {
     return new Ranking(largestFirst, Nulls.DROPPED, 1, Ties.TOTAL);
   }

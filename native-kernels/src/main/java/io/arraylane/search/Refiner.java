@@ -91,7 +91,7 @@ final class Refiner<T> implements Candidates.Receiver {
       double each = topK.cutoffs().toReach(copies[at]);
       value = largestFirst ? Math.min(value, each) : Math.max(value, each);
     }
-    value = largestFirst ? Math.max(value, goal.bound()) : Math.min(value, goal.bound());
+    value = largestFirst ? Math.max(value, goal.threshold()) : Math.min(value, goal.threshold());
     if (isBareScore) {
       return value;
     }
@@ -236,7 +236,8 @@ final class Refiner<T> implements Candidates.Receiver {
   private boolean isHopeless(Double score) {
     return score == null
         ? dropsNulls
-        : isBareScore && (ranking.largestFirst() ? score < goal.bound() : score > goal.bound());
+        : isBareScore
+            && (ranking.largestFirst() ? score < goal.threshold() : score > goal.threshold());
   }
 
   /** Where an admitted pair ranks, or {@link Ranking#NO_POSITION} if it does not count. */

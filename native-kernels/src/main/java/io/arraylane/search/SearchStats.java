@@ -8,6 +8,9 @@ public final class SearchStats {
   /** The multiplications in tiles. */
   long multiplications;
 
+  /** Along how many principal axes tiles last multiplied, or 0 if they never did. */
+  int axes;
+
   /** The pairs that tiles let through. */
   long survivors;
 

@@ -144,12 +144,7 @@ sealed interface TileFormat {
       if (column == panels.size() * width) {
         panels.add(new int[depth / 2 * width]);
       }
-      int[] panel = panels.get(column / width);
-      int at = column % width;
-      for (int word : image.words) {
-        panel[at] = word;
-        at += width;
-      }
+      ShortTiles.pack(image.words, panels.get(column / width), column % width, width);
     }
 
     @Override

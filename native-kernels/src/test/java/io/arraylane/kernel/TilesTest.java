@@ -38,7 +38,7 @@ class TilesTest {
 
   @ParameterizedTest
   @EnumSource(Kernels.class)
-  void findsTheProductThatReachesEitherBarInAnyLane(Kernels kernels) {
+  void findsTheProductThatReachesEitherCutoffInAnyLane(Kernels kernels) {
     Tiles tiles = kernels.tiles();
     int width = tiles.width();
     int[] hits = new int[Tiles.ROWS];
@@ -47,14 +47,14 @@ class TilesTest {
       int row = at / 2 / width;
       int lane = at / 2 % width;
       float[] products = new float[Tiles.ROWS * width];
-      float[] rowBars = new float[Tiles.ROWS];
-      float[] panelBars = new float[width];
-      Arrays.fill(rowBars, byRow ? 1 : Float.NaN);
-      Arrays.fill(panelBars, byRow ? Float.NaN : 1);
+      float[] rowCutoffs = new float[Tiles.ROWS];
+      float[] panelCutoffs = new float[width];
+      Arrays.fill(rowCutoffs, byRow ? 1 : Float.NaN);
+      Arrays.fill(panelCutoffs, byRow ? Float.NaN : 1);
       products[row * width + lane] = Float.NaN;
-      assertThat(tiles.findReaching(products, rowBars, panelBars, hits)).isFalse();
+      assertThat(tiles.findReaching(products, rowCutoffs, panelCutoffs, hits)).isFalse();
       products[row * width + lane] = 1;
-      assertThat(tiles.findReaching(products, rowBars, panelBars, hits)).isTrue();
+      assertThat(tiles.findReaching(products, rowCutoffs, panelCutoffs, hits)).isTrue();
       int[] expected = new int[Tiles.ROWS];
       expected[row] = 1 << lane;
       assertThat(hits).isEqualTo(expected);

@@ -1,6 +1,7 @@
 package io.arraylane.search;
 
 import static io.arraylane.search.Searches.METRICS;
+import static io.arraylane.search.Searches.awkward;
 import static io.arraylane.search.Searches.measure;
 import static io.arraylane.search.Searches.rows;
 import static io.arraylane.search.Searches.score;
@@ -27,9 +28,6 @@ import org.junit.jupiter.api.Test;
 
 /** The search against scoring and sorting every pair. */
 class BlockSearchTest {
-  private static final double[] SCALES = {1, 1, 1e-8, 1e-22, 1e-41, 1e8, 1e14, 3e37, 1e-170, 1e170};
-  private static final double[] ODDITIES = {Double.NaN, Double.POSITIVE_INFINITY, 1e30, -0.0};
-
   private static final int VALUES = 7;
 
   private static final Formula BLEND =
@@ -42,6 +40,7 @@ class BlockSearchTest {
   @Test
   void keepsWhatSortingEveryPairKeeps() {
     long inTiles = 0;
+    long alongAxes = 0;
     for (int seed = 0; seed < 2000; seed++) {
       Random random = new Random(seed * 7919L);
       Primitive precision = random.nextBoolean() ? Primitive.FLOAT : Primitive.DOUBLE;
@@ -50,7 +49,7 @@ class BlockSearchTest {
               METRICS.get(seed % 5),
               precision,
               random.nextInt(4) > 0 ? Kernels.FASTEST : Kernels.SCALAR);
-      int size = new int[] {1, 3, 9, 50, 300}[random.nextInt(5)];
+      int size = new int[] {1, 3, 9, 64, 150}[random.nextInt(5)];
       Supplier<double[]> source = awkward(random, size);
       int keys = random.nextInt(4) == 0 ? 2 : 1;
       boolean isSymmetric = random.nextInt(3) == 0;
@@ -84,6 +83,7 @@ class BlockSearchTest {
       driver.distinctBy = isDistinct ? right -> right % VALUES : null;
       List<Found> found =
           isSymmetric ? driver.among(rights, 1 + seed % 2) : driver.between(lefts, rights, 29);
+      alongAxes += driver.stats.axes > 0 ? 1 : 0;
       inTiles += driver.stats.multiplications > 0 ? 1 : 0;
 
       for (int left = 0; left < lefts.size(); left++) {
@@ -111,6 +111,7 @@ class BlockSearchTest {
         }
       }
     }
+    assertThat(alongAxes).as("searches that used axes").isGreaterThan(10);
     assertThat(inTiles).as("searches that used tiles").isGreaterThan(600);
   }
 
@@ -194,28 +195,5 @@ class BlockSearchTest {
             .max()
             .orElse(0);
     return sorted.stream().filter(each -> each.position() <= last).toList();
-  }
-
-  /** Clouds of duplicates and near-duplicates around two points, which may be far off. */
-  private static Supplier<double[]> awkward(Random random, int size) {
-    double scale = SCALES[random.nextInt(SCALES.length)];
-    double spread = new double[] {1, 1, 0.1, 1e-3, 3e-7, 1e-12, 0}[random.nextInt(7)];
-    double[][] points = {
-      random.doubles(size, -1, 1).toArray(), random.doubles(size, -1, 1).toArray()
-    };
-    return () -> {
-      double[] point = points[random.nextInt(2)];
-      double factor = random.nextInt(10) == 0 ? SCALES[random.nextInt(SCALES.length)] : scale;
-      double[] vector =
-          Arrays.stream(point).map(x -> (x + spread * random.nextGaussian()) * factor).toArray();
-      switch (random.nextInt(30)) {
-        case 0 -> vector = null;
-        case 1 -> vector[0] = Double.MIN_VALUE;
-        case 2 -> Arrays.fill(vector, 0);
-        case 3 -> vector[size / 2] = ODDITIES[random.nextInt(ODDITIES.length)];
-        default -> {}
-      }
-      return vector;
-    };
   }
 }

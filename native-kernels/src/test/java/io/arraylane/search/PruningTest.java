@@ -7,11 +7,13 @@ import static io.arraylane.search.Searches.score;
 import static io.arraylane.search.Searches.structured;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.arraylane.function.metric.BitDistance;
 import io.arraylane.function.metric.Cosine;
 import io.arraylane.function.metric.EuclideanDistance;
 import io.arraylane.function.metric.Metric;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.search.SearchDriver.Found;
+import io.arraylane.vector.FlatVector;
 import io.arraylane.vector.Primitive;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,6 +26,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each way of saving work does save it, and a sample of the rows still gets the right matches. */
@@ -71,6 +74,7 @@ class PruningTest {
             new Condition((left, right) -> right % 1000 == 999, score -> true));
     driver.isEager = true;
     assertThat(driver.between(all.subList(0, 600), all, 500)).hasSize(600);
+    assertThat(driver.stats.axes).isEqualTo(32);
     assertThat(driver.stats.multiplications / driver.stats.pairs).isBetween(64L, 125L);
   }
 
@@ -126,7 +130,13 @@ class PruningTest {
     Condition different = new Condition((left, right) -> !left.equals(right), score -> true);
     SearchDriver driver =
         SearchDriver.of(EUCLIDEAN, Goal.best(Ranking.best(5, false), Formula.SCORE), different);
-    assertNearest(driver.among(all, 3), all, all.size(), EUCLIDEAN, 5, different.admitted);
+    assertNearest(
+        driver.among(all, 3),
+        rows(Primitive.FLOAT, all),
+        all.size(),
+        measure(EUCLIDEAN, Primitive.FLOAT, Kernels.FASTEST),
+        5,
+        different.admitted);
     assertThat(driver.stats.pairs()).isLessThan(1_000_000);
     assertThat(different.calls).isLessThan(100L * all.size());
 
@@ -135,6 +145,31 @@ class PruningTest {
     assertThat(driver.among(all, 1).stream().map(Found::left).distinct().count())
         .isEqualTo(all.stream().filter(copied::equals).count() - 1);
     assertThat(later.calls).isLessThan(100L * all.size());
+  }
+
+  @ParameterizedTest
+  @EnumSource(BitDistance.class)
+  void bitStringsAreComparedAWordAtATime(BitDistance metric) {
+    SearchRows<Integer> rows = new SearchRows<>(Primitive.DOUBLE);
+    for (int row = 0; row < 1500; row++) {
+      byte[] bytes = new byte[11];
+      new Random(Hashing.mix(row % 1300)).nextBytes(bytes);
+      rows.embeddings().add(FlatVector.of(Primitive.BYTE, bytes));
+      rows.add(row, new double[0], row);
+    }
+    Measure measure = measure(metric, Primitive.DOUBLE, Kernels.FASTEST);
+    Goal goal = Goal.best(Ranking.best(4, false), Formula.SCORE);
+    TopK<Integer> best = new TopK<>(rows, goal.ranking(), true);
+    SearchStats stats = new SearchStats();
+    BlockSearch<Integer> search =
+        new BlockSearch<>(measure, goal, PairCondition.always(true), best, stats);
+    search.loadSymmetric(best, List.of(PairGroup.ofAll(1500, 1500)).iterator());
+    search.finish();
+    List<Found> found = new ArrayList<>();
+    best.take()
+        .forEachRemaining(m -> found.add(new Found(m.row(), m.other(), m.score(), m.position())));
+    assertNearest(found, rows, 1500, measure, 4, (left, right) -> true);
+    assertThat(stats.exactPairs()).isLessThan(stats.pairs() / 2);
   }
 
   private static List<double[]> take(int count, Supplier<double[]> source) {
@@ -151,24 +186,28 @@ class PruningTest {
 
   private static void assertNearest(
       List<Found> found, List<double[]> all, int leftCount, Metric metric, int k) {
-    assertNearest(found, all, leftCount, metric, k, (left, right) -> true);
+    assertNearest(
+        found,
+        rows(Primitive.FLOAT, all),
+        leftCount,
+        measure(metric, Primitive.FLOAT, Kernels.FASTEST),
+        k,
+        (left, right) -> true);
   }
 
   /** Checks the first ten left rows and ten others against scoring all their pairs. */
   private static void assertNearest(
       List<Found> found,
-      List<double[]> all,
+      SearchRows<Integer> rows,
       int leftCount,
-      Metric metric,
+      Measure measure,
       int k,
       BiPredicate<Integer, Integer> admitted) {
-    Measure measure = measure(metric, Primitive.FLOAT, Kernels.FASTEST);
-    SearchRows<Integer> rows = rows(Primitive.FLOAT, all);
     Ranking ranking = Ranking.best(k, false);
     for (int at = 0; at < 20; at++) {
       int left = at < 10 ? at : Hashing.part(at, leftCount);
       List<Found> expected =
-          IntStream.range(0, all.size())
+          IntStream.range(0, rows.count())
               .filter(right -> admitted.test(left, right))
               .mapToObj(
                   right -> {

@@ -26,6 +26,9 @@ final class Searches {
           new Cosine(false),
           new Cosine(true));
 
+  private static final double[] SCALES = {1, 1, 1e-8, 1e-22, 1e-41, 1e8, 1e14, 3e37, 1e-170, 1e170};
+  private static final double[] ODDITIES = {Double.NaN, Double.POSITIVE_INFINITY, 1e30, -0.0};
+
   private Searches() {}
 
   static Measure measure(Metric metric, Primitive precision, Kernels kernels) {
@@ -84,6 +87,29 @@ final class Searches {
         }
       }
       return values;
+    };
+  }
+
+  /** Clouds of duplicates and near-duplicates around two points, which may be far off. */
+  static Supplier<double[]> awkward(Random random, int size) {
+    double scale = SCALES[random.nextInt(SCALES.length)];
+    double spread = new double[] {1, 1, 0.1, 1e-3, 3e-7, 1e-12, 0}[random.nextInt(7)];
+    double[][] points = {
+      random.doubles(size, -1, 1).toArray(), random.doubles(size, -1, 1).toArray()
+    };
+    return () -> {
+      double[] point = points[random.nextInt(2)];
+      double factor = random.nextInt(10) == 0 ? SCALES[random.nextInt(SCALES.length)] : scale;
+      double[] vector =
+          Arrays.stream(point).map(x -> (x + spread * random.nextGaussian()) * factor).toArray();
+      switch (random.nextInt(30)) {
+        case 0 -> vector = null;
+        case 1 -> vector[0] = Double.MIN_VALUE;
+        case 2 -> Arrays.fill(vector, 0);
+        case 3 -> vector[size / 2] = ODDITIES[random.nextInt(ODDITIES.length)];
+        default -> {}
+      }
+      return vector;
     };
   }
 }

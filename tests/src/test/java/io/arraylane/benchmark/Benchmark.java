@@ -50,7 +50,7 @@ public final class Benchmark {
     options.accepts("jfr").withRequiredArg();
     OptionSet line = options.parse(arguments);
     if (line.nonOptionArguments().equals(List.of("kernels"))) {
-      Main.main(new String[] {KernelBenchmark.class.getName()});
+      Main.main(new String[] {KernelBenchmark.class.getName(), TileBenchmark.class.getName()});
       return;
     }
     Map<String, Workload> gaussian = new LinkedHashMap<>();

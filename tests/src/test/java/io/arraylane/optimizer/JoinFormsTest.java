@@ -103,7 +103,7 @@ public class JoinFormsTest {
             WHERE n <= 2"""
                 .formatted(keys));
     assertThat(Plans.metric(ours, JOIN, "pairs")).isBetween(1L, count("l JOIN r ON " + keys));
-    assertThat(logical(ours).search.goal().bound()).isCloseTo(0.9, within(1e-6));
+    assertThat(logical(ours).search.goal().threshold()).isCloseTo(0.9, within(1e-6));
   }
 
   @ParameterizedTest
