@@ -200,10 +200,15 @@ final class Refiner<T> implements Candidates.Receiver {
   private boolean offerCopies(int row, int other) {
     int[] rows = own.copies.of(row) == null ? new int[] {row} : own.copies.of(row);
     int[] equals = others.copies.of(other) == null ? new int[] {other} : others.copies.of(other);
-    boolean isScored = false;
+    // A pair that is not admitted must not raise an error. If none can arise, score it at once:
+    // then a row that has better matches need not ask the condition about any copy.
+    boolean isScored = hasUsualSize(own, row) && hasUsualSize(others, other);
+    Double score = isScored ? score(row, other) : null;
+    if (isScored && isHopeless(score)) {
+      return false;
+    }
+    long known = isScored && isBareScore ? ranking.position(score) : Ranking.NO_POSITION;
     boolean isKept = false;
-    Double score = null;
-    long known = Ranking.NO_POSITION;
     for (int each : rows) {
       for (int at = 0; at < equals.length && mayKeep(each, equals[at], known); at++) {
         if (!admits(each, equals[at])) {
@@ -223,6 +228,10 @@ final class Refiner<T> implements Candidates.Receiver {
       }
     }
     return isKept;
+  }
+
+  private boolean hasUsualSize(Side<T> side, int row) {
+    return bound != null && side.embeddings().hasSize(row, bound.size());
   }
 
   private boolean mayKeep(int row, int other, long position) {

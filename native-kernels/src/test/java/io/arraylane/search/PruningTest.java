@@ -147,6 +147,24 @@ class PruningTest {
     assertThat(later.calls).isLessThan(100L * all.size());
   }
 
+  /** The approximate join puts a row in several groups, and rejects the pairs that met before. */
+  @Test
+  void copiesThatMeetAgainAreNotAllAskedAbout() {
+    SearchRows<Integer> rows = rows(Primitive.FLOAT, take(3000, () -> new double[] {1, 2, 3}));
+    Goal goal = Goal.best(Ranking.best(5, false), Formula.SCORE);
+    TopK<Integer> best = new TopK<>(rows, goal.ranking(), true);
+    Measure measure = measure(EUCLIDEAN, Primitive.FLOAT, Kernels.FASTEST);
+    for (boolean isFirst : new boolean[] {true, false}) {
+      Condition isNew = new Condition((left, right) -> isFirst, score -> true);
+      BlockSearch<Integer> search =
+          new BlockSearch<>(measure, goal, isNew, best, new SearchStats());
+      search.loadSymmetric(best, List.of(PairGroup.ofAll(3000, 3000)).iterator());
+      search.finish();
+      assertThat(isNew.calls).isLessThanOrEqualTo(3000 * 5);
+      assertThat(best.matches()).toIterable().hasSize(3000 * 5).allMatch(m -> m.otherId() < 5);
+    }
+  }
+
   @ParameterizedTest
   @EnumSource(BitDistance.class)
   void bitStringsAreComparedAWordAtATime(BitDistance metric) {
