@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from pyspark.errors import AnalysisException
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 
 from arraylane import _pyspark
 from arraylane._session import java_api, require_server
@@ -16,7 +16,13 @@ def call(function: str, **arguments: Any) -> DataFrame:
 
     An argument that is None is left out.
     """
-    spark = next(iter(arguments.values())).sparkSession
+    return call_in(next(iter(arguments.values())).sparkSession, function, arguments)
+
+
+def call_in(
+    spark: SparkSession, function: str, arguments: dict[str, Any], analyze: bool = True
+) -> DataFrame:
+    """The same, for a function that takes no DataFrame."""
     lists = {
         name: value if isinstance(value, list) else [value]
         for name, value in arguments.items()
@@ -30,8 +36,9 @@ def call(function: str, **arguments: Any) -> DataFrame:
         require_server(spark)
         flat = [item for name, values in lists.items() for each in values for item in (name, each)]
         result = _pyspark.remote_table_function(spark, "arraylane_call", [function, *flat])
-        # Connect would otherwise report a wrong argument only when the result is first used.
-        _ = result.schema
+        if analyze:
+            # Connect would otherwise report a wrong argument only when the result is first used.
+            _ = result.schema
         return result
     except AnalysisException as error:
         details = error.getMessageParameters() or {}

@@ -8,6 +8,7 @@ import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.stored.StoredSizes;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -187,6 +188,42 @@ public final class Arraylane {
     return call(
         "assign_clusters",
         Map.of("df", rows, "vector", vector, "centres", centres, "metric", metric));
+  }
+
+  /**
+   * Builds a vector index, which every search of the table with a recall then uses.
+   *
+   * @param table a name as in SQL, of a Parquet, Delta or Iceberg table
+   * @param metric {@code cosine}, {@code l2} or {@code inner_product}
+   */
+  public static void createIndex(
+      SparkSession session, String table, String name, String column, String metric) {
+    onIndexes(session, "CREATE", table, Map.of("name", name, "column", column, "metric", metric));
+  }
+
+  /** Adds the table's new files to the index, and removes deleted rows. No answer needs that. */
+  public static void refreshIndex(SparkSession session, String table, String name) {
+    onIndexes(session, "REFRESH", table, Map.of("name", name));
+  }
+
+  /** Removes the index's files. */
+  public static void dropIndex(SparkSession session, String table, String name) {
+    onIndexes(session, "DROP", table, Map.of("name", name));
+  }
+
+  /**
+   * The {@code name}, {@code column}, {@code metric}, {@code indexed_files}, {@code
+   * unindexed_files} and {@code bytes} of each of the table's vector indexes.
+   */
+  public static Dataset<Row> indexes(SparkSession session, String table) {
+    return onIndexes(session, "SHOW", table, Map.of());
+  }
+
+  private static Dataset<Row> onIndexes(
+      SparkSession session, String action, String table, Map<String, String> more) {
+    Map<String, String> arguments = new HashMap<>(more);
+    arguments.putAll(Map.of("action", action, "table", table));
+    return Calls.run(session, "arraylane_index", arguments);
   }
 
   /** Java cannot catch Spark's AnalysisException where it is not declared. */

@@ -64,6 +64,10 @@ class ArchitectureTest {
           "join",
           "clustering",
           "aggregate",
+          "vectorindex.format",
+          "vectorindex.table",
+          "vectorindex.build",
+          "vectorindex.search",
           "dedup",
           "call",
           "planning");

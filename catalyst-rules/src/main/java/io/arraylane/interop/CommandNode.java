@@ -1,5 +1,6 @@
 package io.arraylane.interop;
 
+import java.util.List;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -8,7 +9,7 @@ import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.execution.command.RunnableCommand;
 import scala.collection.immutable.Seq;
 
-/** Scala's {@code RunnableCommand} trait, for a command that returns no rows. */
+/** Scala's {@code RunnableCommand} trait. A command returns no rows unless it overrides that. */
 public abstract class CommandNode extends LogicalNode implements RunnableCommand {
   private static final long serialVersionUID = 1L;
 
@@ -21,11 +22,16 @@ public abstract class CommandNode extends LogicalNode implements RunnableCommand
   @Override
   public final Seq<Row> run(SparkSession session) {
     execute(session);
-    return Scala.seqOf();
+    return Scala.seq(rows(session));
+  }
+
+  /** With the columns of {@link #output}, after the command has been executed. */
+  protected List<Row> rows(SparkSession session) {
+    return List.of();
   }
 
   @Override
-  public final Seq<Attribute> output() {
+  public Seq<Attribute> output() {
     return Scala.seqOf();
   }
 

@@ -3,6 +3,7 @@ package io.arraylane.parser;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
@@ -49,6 +50,10 @@ final class ParameterizedTypeSyntax extends TypeSyntax {
 
   private LogicalPlan parseBound(
       String original, ParameterContext parameters, Parse<LogicalPlan> theirs) {
+    Optional<LogicalPlan> aboutIndexes = IndexSyntax.parse(original);
+    if (aboutIndexes.isPresent()) {
+      return aboutIndexes.get();
+    }
     return route(
         original,
         SqlBaseParser::compoundOrSingleStatement,

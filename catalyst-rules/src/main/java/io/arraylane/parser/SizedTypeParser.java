@@ -109,7 +109,7 @@ final class SizedTypeParser extends AbstractSqlParser {
     }
   }
 
-  private static List<Token> tokens(SqlBaseParser parser) {
+  static List<Token> tokens(SqlBaseParser parser) {
     CommonTokenStream stream = (CommonTokenStream) parser.getTokenStream();
     stream.fill();
     return stream.getTokens();

@@ -78,7 +78,10 @@ public class TypeSyntax extends SparkSqlParser {
 
   @Override
   public LogicalPlan parsePlan(String text) {
-    return route(text, SqlBaseParser::compoundOrSingleStatement, ParserInterface::parsePlan);
+    return IndexSyntax.parse(text)
+        .orElseGet(
+            () ->
+                route(text, SqlBaseParser::compoundOrSingleStatement, ParserInterface::parsePlan));
   }
 
   @Override

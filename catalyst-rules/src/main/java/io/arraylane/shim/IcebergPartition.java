@@ -85,6 +85,16 @@ public record IcebergPartition(InputPartition stock) {
     return (InputPartition) Members.create(stock, stock.getClass().getName(), arguments);
   }
 
+  /** A copy that reads only this task, and can be sent to an executor. */
+  InputPartition with(Object task) {
+    Object tasks = Members.create(stock, "org.apache.iceberg.BaseScanTaskGroup", List.of(task));
+    Object[] arguments =
+        fieldsOf(stock.getClass()).stream()
+            .map(field -> field.equals("taskGroup") ? tasks : read(field))
+            .toArray();
+    return (InputPartition) Members.create(stock, stock.getClass().getName(), arguments);
+  }
+
   private Object read(String field) {
     return Members.read(stock, stock.getClass(), field);
   }

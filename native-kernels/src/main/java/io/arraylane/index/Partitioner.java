@@ -1,6 +1,9 @@
 package io.arraylane.index;
 
 import io.arraylane.kernel.Kernels;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -133,6 +136,39 @@ public final class Partitioner implements Serializable {
   /** A point of the space. The caller must not change it. */
   public float[] centroid(int cell) {
     return centroids[cell];
+  }
+
+  /** In the stored format of an index. */
+  void write(DataOutput out) throws IOException {
+    out.writeInt(groupCentroids.length);
+    for (int start : groupStarts) {
+      out.writeInt(start);
+    }
+    for (float[][] points : List.of(groupCentroids, centroids)) {
+      for (float[] point : points) {
+        for (int i = 0; i < point.length - 1; i++) {
+          out.writeFloat(point[i]);
+        }
+      }
+    }
+  }
+
+  static Partitioner read(DataInput in, int size) throws IOException {
+    int[] starts = new int[in.readInt() + 1];
+    for (int group = 0; group < starts.length; group++) {
+      starts[group] = in.readInt();
+    }
+    float[][] groups = new float[starts.length - 1][size + 1];
+    float[][] cells = new float[starts[groups.length]][size + 1];
+    for (float[][] points : List.of(groups, cells)) {
+      for (float[] point : points) {
+        for (int i = 0; i < size; i++) {
+          point[i] = in.readFloat();
+        }
+        point[size] = 1;
+      }
+    }
+    return new Partitioner(cells, groups, starts);
   }
 
   /** For one thread. */

@@ -22,6 +22,7 @@ public final class TableFunctions {
 
   public static void register(TableFunctionRegistry registry) {
     ALL.forEach(function -> function.register(registry));
+    IndexFunction.DEFINITION.register(registry);
     ClientCall.register(registry);
   }
 }

@@ -12,11 +12,14 @@ import io.arraylane.optimizer.ProjectSortKeys;
 import io.arraylane.optimizer.PushFiltersToLeft;
 import io.arraylane.optimizer.RenewTablesOfStreams;
 import io.arraylane.optimizer.SearchJoins;
+import io.arraylane.vectorindex.build.IndexCommand;
+import io.arraylane.vectorindex.search.UseVectorIndex;
 import java.util.List;
 import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.analysis.TableFunctionRegistry;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
 
 /** Everything that the extension adds to a session. */
@@ -43,6 +46,12 @@ public final class Injections {
     // Once filters have reached their joins.
     extensions.injectPreCBORule(
         session -> new NamedRule<>(SearchJoins.class, SearchJoins::rewrite));
+    extensions.injectPreCBORule(
+        session ->
+            new NamedRule<LogicalPlan>(
+                UseVectorIndex.class, plan -> UseVectorIndex.rewrite(plan, session)));
+    extensions.injectPostHocResolutionRule(
+        session -> new NamedRule<>(IndexCommand.class, IndexCommand::rewrite));
     extensions.injectPlannerStrategy(session -> new NearestJoinStrategy());
     extensions.injectPlannerStrategy(session -> new KMeansStrategy());
     extensions.injectPlannerStrategy(session -> new DuplicatesStrategy());

@@ -4,6 +4,9 @@ import io.arraylane.interop.Scala;
 import io.arraylane.interop.Trees;
 import io.arraylane.join.ArraylaneNearestJoinExec;
 import io.arraylane.plan.NearestJoin;
+import io.arraylane.vectorindex.search.ArraylaneIndexNotUsedExec;
+import io.arraylane.vectorindex.search.IndexSearch;
+import io.arraylane.vectorindex.search.UseVectorIndex;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -34,28 +37,40 @@ final class NearestJoinStrategy extends SparkStrategy {
               : Optional.empty();
       LogicalPlan input =
           condition.isPresent() ? project.child().children().head() : project.child();
-      if (input instanceof NearestJoin join) {
-        return Scala.seqOf(projected(project, condition, join));
+      if (isSearch(input)) {
+        return Scala.seqOf(projected(project, condition, input));
       }
     }
-    return plan instanceof NearestJoin join
-        ? Scala.seqOf(operator(join, join.output()))
-        : Scala.seqOf();
+    return isSearch(plan) ? Scala.seqOf(operator(plan, plan.output())) : Scala.seqOf();
   }
 
-  private SparkPlan projected(Project project, Optional<Expression> condition, NearestJoin join) {
+  private static boolean isSearch(LogicalPlan plan) {
+    return plan instanceof NearestJoin || plan instanceof IndexSearch;
+  }
+
+  private SparkPlan projected(Project project, Optional<Expression> condition, LogicalPlan search) {
+    NearestJoin join =
+        search instanceof IndexSearch indexed ? indexed.join() : (NearestJoin) search;
     List<Expression> columns =
         Trees.expressions(project.projectList()).stream().map(join::withScore).toList();
     AttributeSet used =
         AttributeSet.apply(Scala.seq(Stream.concat(columns.stream(), condition.stream()).toList()));
     SparkPlan pairs =
-        operator(join, Scala.seq(Trees.output(join).stream().filter(used::contains).toList()));
+        operator(search, Scala.seq(Trees.output(join).stream().filter(used::contains).toList()));
     return new ProjectExec(
         Trees.named(columns),
         condition.<SparkPlan>map(test -> new FilterExec(test, pairs)).orElse(pairs));
   }
 
-  private SparkPlan operator(NearestJoin join, Seq<Attribute> output) {
-    return ArraylaneNearestJoinExec.of(join, output, planLater(join.left), planLater(join.right));
+  private SparkPlan operator(LogicalPlan search, Seq<Attribute> output) {
+    if (search instanceof IndexSearch indexed) {
+      return indexed.operator(output, side -> planLater(side));
+    }
+    NearestJoin join = (NearestJoin) search;
+    SparkPlan pairs =
+        ArraylaneNearestJoinExec.of(join, output, planLater(join.left), planLater(join.right));
+    return UseVectorIndex.whyNotUsed(join)
+        .<SparkPlan>map(reason -> new ArraylaneIndexNotUsedExec(reason, pairs))
+        .orElse(pairs);
   }
 }

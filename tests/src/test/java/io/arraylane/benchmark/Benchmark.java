@@ -30,6 +30,7 @@ public final class Benchmark {
       "gaussian" is: %s.
       "embeddings" is: %s.
       "scans" is: %s.
+      "index" is the vector index, beside Lance.
       With no workload, all of those run. "kernels" runs JMH.
       """;
 
@@ -61,7 +62,7 @@ public final class Benchmark {
     List<String> chosen = new ArrayList<>();
     for (Object name :
         line.nonOptionArguments().isEmpty()
-            ? List.of("gaussian", "scans", "embeddings")
+            ? List.of("gaussian", "scans", "embeddings", IndexWorkloads.NAME)
             : line.nonOptionArguments()) {
       chosen.addAll(
           Map.of("gaussian", gaussian.keySet(), "embeddings", embeddings, "scans", scans)
@@ -73,6 +74,7 @@ public final class Benchmark {
                 name ->
                     gaussian.containsKey(name)
                         || embeddings.contains(name)
+                        || name.equals(IndexWorkloads.NAME)
                         || scans.contains(name))) {
       System.err.print(
           USAGE.formatted(
@@ -107,6 +109,8 @@ public final class Benchmark {
             contest.run(gaussian.get(name)).forEach(report::add);
           } else if (ScanWorkloads.ALL.containsKey(name)) {
             scans.run(name);
+          } else if (name.equals(IndexWorkloads.NAME)) {
+            new IndexWorkloads(setup, python, report).run();
           } else {
             real.run(name);
           }

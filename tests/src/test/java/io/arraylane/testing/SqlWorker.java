@@ -10,7 +10,9 @@ import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.spark.SparkThrowable;
@@ -133,6 +135,7 @@ public final class SqlWorker implements AutoCloseable {
                 Utils.createTempDir(System.getProperty("java.io.tmpdir"), "worker").toString())
             .getOrCreate();
     ShuffleCounter shuffled = new ShuffleCounter(spark.sparkContext());
+    Map<SparkSession, SparkSession> stock = new HashMap<>();
     AtomicReference<Dataset<Row>> last = new AtomicReference<>();
     return sql -> {
       if (sql.equals("SHUFFLED")) {
@@ -152,7 +155,15 @@ public final class SqlWorker implements AutoCloseable {
         return new Reply(0, "", List.of(), null, null);
       }
       long started = System.nanoTime();
-      Dataset<Row> result = sql.startsWith("STREAM ") ? stream(spark, sql) : spark.sql(sql);
+      SparkSession session =
+          sql.startsWith("STOCK ")
+              ? stock.computeIfAbsent(spark, SqlWorker::withoutArraylane)
+              : spark;
+      SparkSession.setActiveSession(session);
+      Dataset<Row> result =
+          sql.startsWith("STREAM ")
+              ? stream(spark, sql)
+              : session.sql(sql.replaceFirst("^STOCK ", ""));
       List<Row> rows = result.collectAsList();
       last.set(result);
       return new Reply(
@@ -162,6 +173,12 @@ public final class SqlWorker implements AutoCloseable {
           null,
           null);
     };
+  }
+
+  /** {@code STOCK statement} runs in a session that has only the table formats' extensions. */
+  private static SparkSession withoutArraylane(SparkSession spark) {
+    spark.sparkContext().conf().set("spark.sql.extensions", Jvm.FORMAT_EXTENSIONS);
+    return SparkSession.builder().create();
   }
 
   /** {@code STREAM table query} runs an aggregate over the view {@code stream}, to its end. */

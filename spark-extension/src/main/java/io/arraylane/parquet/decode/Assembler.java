@@ -43,6 +43,20 @@ abstract class Assembler {
     entriesLeft = 0;
   }
 
+  /** For flat lists, on a page that begins within a row and in which another starts. */
+  final void skipRestOfRow() throws IOException {
+    if (hasEntries()) {
+      int entries = page.repetitions().skipWhile(1, entriesLeft);
+      int values = 0;
+      for (int entry = 0; entry < entries; entry++) {
+        values += nextDefinition() == layout.valueLevel() ? 1 : 0;
+      }
+      elements.clear();
+      elements.fill(values, page.values());
+      entriesLeft -= entries;
+    }
+  }
+
   /** After a {@link #read}, whether the column chunk goes on. */
   final boolean hasMoreRows() {
     return entriesLeft > 0;

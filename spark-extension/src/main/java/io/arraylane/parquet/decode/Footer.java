@@ -1,5 +1,7 @@
 package io.arraylane.parquet.decode;
 
+import io.arraylane.parquet.io.Bytes;
+import io.arraylane.parquet.io.FileWindow;
 import io.arraylane.parquet.io.RemoteFile;
 import io.arraylane.parquet.io.SharedFile;
 import io.arraylane.shim.SparkVersions;
@@ -13,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.parquet.ParquetReadOptions;
@@ -39,6 +42,7 @@ public final class Footer implements Closeable {
   final SharedFile file;
   final ParquetFileReader reader;
   final ParquetReadOptions options;
+  private Integer checksum;
 
   /** Closes the file if it throws. */
   public Footer(SharedFile file, long start, long length, Configuration conf) throws IOException {
@@ -61,6 +65,21 @@ public final class Footer implements Closeable {
 
   public SharedFile file() {
     return file;
+  }
+
+  /** Of the footer's bytes. */
+  int checksum() throws IOException {
+    if (checksum == null) {
+      // The file ends with the footer, its length, and four bytes that mark it as Parquet.
+      long end = file.bytes().length() - 2 * Integer.BYTES;
+      FileWindow window = new FileWindow(file.bytes());
+      int length = window.load(end, Integer.BYTES, end).readInt();
+      Bytes bytes = window.load(end - length, length, end);
+      CRC32C crc = new CRC32C();
+      crc.update(bytes.array(), bytes.position(), length);
+      checksum = (int) crc.getValue();
+    }
+    return checksum;
   }
 
   public MessageType schema() {

@@ -99,6 +99,9 @@ public final class ListColumn {
       if (pageStart.isPresent()) {
         nextRow = pageStart.getAsLong();
         assembler.dropPage();
+        if (pages.isWithinRow()) {
+          assembler.skipRestOfRow();
+        }
       }
     }
     while (nextRow < row) {

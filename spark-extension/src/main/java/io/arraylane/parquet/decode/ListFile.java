@@ -1,5 +1,6 @@
 package io.arraylane.parquet.decode;
 
+import io.arraylane.interop.Errors;
 import io.arraylane.parquet.io.Decompressor;
 import io.arraylane.parquet.io.FileBytes;
 import io.arraylane.parquet.io.RemoteFile;
@@ -78,6 +79,8 @@ public final class ListFile {
   private final NavigableMap<Long, RowGroup> rowGroups = new TreeMap<>();
   // Null for a local file, whose pages are read as they are needed.
   private ReadPlan plan;
+  private final WantedRows wanted = WantedRows.current();
+  private final Map<Long, Optional<OffsetIndex>> pagesByChunk = new HashMap<>();
 
   private ListFile(Footer footer, StructType lists, Configuration conf) throws Declined {
     this.footer = footer;
@@ -121,7 +124,7 @@ public final class ListFile {
       List<ColumnDescriptor> columns = new ArrayList<>(others.get());
       layouts.forEach(
           layout -> columns.add(footer.schema().getColumnDescription(layout.path().toArray())));
-      plan = new ReadPlan(footer, remote, columns, filter.get());
+      plan = new ReadPlan(footer, this, remote, columns, filter.get());
     }
   }
 
@@ -152,9 +155,55 @@ public final class ListFile {
 
   /** Null if the file has none, or if to read it would cost a request. */
   OffsetIndex offsetIndex(RowGroup group, ColumnChunkMetaData chunk) throws IOException {
-    return plan == null
-        ? footer.reader.readOffsetIndex(chunk)
-        : plan.offsetIndex(group.index(), chunk);
+    if (plan != null) {
+      return plan.offsetIndex(group.index(), chunk);
+    }
+    return wanted.isAll() ? footer.reader.readOffsetIndex(chunk) : pagesToSkip(chunk).orElse(null);
+  }
+
+  public WantedRows wanted() {
+    return wanted;
+  }
+
+  /** Of the split. */
+  public long firstRow() {
+    return rowGroups.isEmpty() ? 0 : rowGroups.firstKey();
+  }
+
+  public long endRow() {
+    return rowGroups.isEmpty() ? 0 : rowGroups.lastKey() + rowGroups.lastEntry().getValue().rows();
+  }
+
+  /** Present for a chunk of lists of which only some rows are wanted, if its pages are known. */
+  Optional<OffsetIndex> pagesToSkip(ColumnChunkMetaData chunk) {
+    if (wanted.isAll() || layouts.stream().noneMatch(each -> each.path().equals(chunk.getPath()))) {
+      return Optional.empty();
+    }
+    return pagesByChunk.computeIfAbsent(
+        chunk.getStartingPos(),
+        start -> {
+          try {
+            for (ChunkPages noted : wanted.pages()) {
+              if (noted.chunkStart == start && noted.footerChecksum == footer.checksum()) {
+                return Optional.of(noted);
+              }
+            }
+            return Optional.ofNullable(footer.reader.readOffsetIndex(chunk));
+          } catch (IOException e) {
+            throw Errors.rethrow(e);
+          }
+        });
+  }
+
+  /** Where to note the chunk's pages as they are read. Null if nobody needs that. */
+  ChunkPages notesFor(ColumnChunkMetaData chunk) throws IOException {
+    if (!wanted.notesPages() || chunk.getOffsetIndexReference() != null) {
+      return null;
+    }
+    long start = chunk.getStartingPos();
+    ChunkPages pages = new ChunkPages(footer.checksum(), start, start + chunk.getTotalSize());
+    wanted.pages().add(pages);
+    return pages;
   }
 
   /** The parts of a chunk that are fetched, in order. None if all of it is at hand. */

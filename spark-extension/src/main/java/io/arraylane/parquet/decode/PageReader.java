@@ -52,6 +52,10 @@ final class PageReader {
   private OffsetIndex index;
   private Deque<ReadPlan.PageRun> runsLeft;
   private boolean skipsPages;
+  private boolean isWithinRow;
+  // Null unless the pages are to be noted.
+  private ChunkPages notes;
+  private long pageStart;
 
   PageReader(ListFile file, ListLayout layout, SQLMetric pagesRead) {
     this.file = file;
@@ -60,7 +64,7 @@ final class PageReader {
     window = new FileWindow(file.bytes());
   }
 
-  void start(ListFile.RowGroup next) {
+  void start(ListFile.RowGroup next) throws IOException {
     group = next;
     chunk = group.chunks().get(layout);
     position = chunk.getStartingPos();
@@ -71,6 +75,7 @@ final class PageReader {
     index = null;
     runsLeft = new ArrayDeque<>(file.fetchedRuns(group, chunk));
     skipsPages = !runsLeft.isEmpty();
+    notes = layout.depth() == 1 ? file.notesFor(chunk) : null;
   }
 
   /**
@@ -98,14 +103,21 @@ final class PageReader {
       return OptionalLong.empty();
     }
     // The index lists data pages only. Before them lies the dictionary.
-    while (position < index.getOffset(0)) {
+    while (position < index.getOffset(0)
+        && ChunkPages.needsDictionary(index, index.getOffset(page))) {
       if (readPage(index.getOffset(0)) != null) {
         throw new ParquetDecodingException("the page index leaves out a page");
       }
     }
     position = index.getOffset(page);
     skipsPages = true;
+    isWithinRow = ChunkPages.continuesRow(index, page);
     return OptionalLong.of(index.getFirstRowIndex(page));
+  }
+
+  /** After a jump, whether the next page begins with the end of an earlier row. */
+  boolean isWithinRow() {
+    return isWithinRow;
   }
 
   /** The next page that has entries, or null. It is valid until the next call. */
@@ -141,6 +153,7 @@ final class PageReader {
     if (position < 0 || position >= limit) {
       throw new ParquetDecodingException("the column chunk ends early");
     }
+    pageStart = position;
     PageHeader header = readHeader(Math.min(aheadLimit, limit), limit);
     int size = header.getCompressed_page_size();
     if (size < 0 || size > limit - position) {
@@ -245,6 +258,7 @@ final class PageReader {
     int entries = header.getNum_values();
     return page(
         entries,
+        header.getEncoding(),
         repetitions,
         definitions,
         rest.isEmpty()
@@ -261,18 +275,28 @@ final class PageReader {
             : decompress(body, plainSize - repetitions.remaining() - definitions.remaining());
     return page(
         header.getNum_values(),
+        header.getEncoding(),
         repetitions,
         definitions,
         values(header.getEncoding(), values, header.getNum_values()));
   }
 
-  private Page page(int entries, Bytes repetitions, Bytes definitions, PageValues values) {
+  private Page page(
+      int entries, Encoding encoding, Bytes repetitions, Bytes definitions, PageValues values) {
     if (entries < 0 || entries > entriesLeft) {
       throw new ParquetDecodingException(
           "a page claims %d of the %d entries left".formatted(entries, entriesLeft));
     }
     entriesLeft -= entries;
     pagesRead.add(1);
+    if (notes != null) {
+      notes.add(
+          pageStart,
+          entries,
+          new Runs(
+              new Bytes(repetitions.array(), repetitions.position(), repetitions.remaining()), 1),
+          encoding == Encoding.RLE_DICTIONARY || encoding == Encoding.PLAIN_DICTIONARY);
+    }
     return new Page(
         entries,
         new Runs(repetitions, BytesUtils.getWidthFromMaxInt(layout.depth())),

@@ -35,6 +35,7 @@ final class ReadPlan {
   record PageRun(long firstRow, long endRow, ByteRange bytes) {}
 
   private final ParquetFileReader reader;
+  private final ListFile lists;
   private final long fileBytes;
   private final MessageType columns;
   private final Set<ColumnPath> paths;
@@ -44,10 +45,12 @@ final class ReadPlan {
 
   ReadPlan(
       Footer footer,
+      ListFile lists,
       RemoteFile file,
       List<ColumnDescriptor> columns,
       Optional<FilterPredicate> filter) {
     reader = footer.reader;
+    this.lists = lists;
     fileBytes = file.length();
     paths = Footer.pathsOf(columns);
     this.columns = footer.schemaOf(paths);
@@ -74,27 +77,31 @@ final class ReadPlan {
     }
   }
 
-  /** Null unless the filter leaves out rows of the group, as only then is it read anyway. */
+  /** Null unless the filter or the task leaves out rows, as only then is it worth reading. */
   OffsetIndex offsetIndex(int group, ColumnChunkMetaData chunk) {
     return keptRows(group).rowCount() == block(group).getRowCount()
-        ? null
+        ? lists.pagesToSkip(chunk).orElse(null)
         : reader.getColumnIndexStore(group).getOffsetIndex(chunk.getPath());
   }
 
   /** In order. None if the whole chunk is fetched. */
   List<PageRun> runs(int group, ColumnChunkMetaData chunk) {
     OffsetIndex index = offsetIndex(group, chunk);
+    boolean skipsUnwanted = lists.pagesToSkip(chunk).isPresent();
+    long before = block(group).getRowIndexOffset();
     List<PageRun> runs = new ArrayList<>();
     for (int page = 0; index != null && page < index.getPageCount(); page++) {
       long firstRow = index.getFirstRowIndex(page);
       long lastRow = index.getLastRowIndex(page, block(group).getRowCount());
-      if (keptRows(group).isOverlapping(firstRow, lastRow)) {
+      long touched = firstRow - (ChunkPages.continuesRow(index, page) ? 1 : 0);
+      if (keptRows(group).isOverlapping(touched, lastRow)
+          && (!skipsUnwanted || lists.wanted().next(before + touched) <= before + lastRow)) {
         long start = index.getOffset(page);
         long end = start + index.getCompressedPageSize(page);
         if (!runs.isEmpty() && runs.get(runs.size() - 1).endRow() == firstRow) {
-          PageRun before = runs.remove(runs.size() - 1);
-          firstRow = before.firstRow();
-          start = before.bytes().start();
+          PageRun last = runs.remove(runs.size() - 1);
+          firstRow = last.firstRow();
+          start = last.bytes().start();
         }
         runs.add(new PageRun(firstRow, lastRow + 1, new ByteRange(start, end)));
       }
@@ -106,11 +113,14 @@ final class ReadPlan {
     List<ByteRange> ranges = new ArrayList<>();
     for (ColumnChunkMetaData chunk : chunks(group)) {
       List<PageRun> runs = runs(group, chunk);
-      if (runs.isEmpty()) {
+      if (runs.isEmpty() && lists.pagesToSkip(chunk).isEmpty()) {
         ranges.add(bytesOf(chunk));
-      } else {
+      } else if (!runs.isEmpty()) {
+        OffsetIndex index = offsetIndex(group, chunk);
         // The dictionary, if there is one, lies before the first data page.
-        ranges.add(new ByteRange(chunk.getStartingPos(), offsetIndex(group, chunk).getOffset(0)));
+        if (ChunkPages.needsDictionary(index, runs.get(0).bytes().start())) {
+          ranges.add(new ByteRange(chunk.getStartingPos(), index.getOffset(0)));
+        }
         runs.forEach(run -> ranges.add(run.bytes()));
       }
     }

@@ -6,6 +6,7 @@ import io.arraylane.batch.FieldColumn;
 import io.arraylane.batch.SelectedColumn;
 import io.arraylane.batch.StructColumn;
 import io.arraylane.interop.Errors;
+import io.arraylane.interop.Scala;
 import io.arraylane.parquet.decode.ListColumn;
 import io.arraylane.parquet.decode.ListFile;
 import io.arraylane.vector.Buffer;
@@ -63,7 +64,6 @@ final class StitchedBatches extends AbstractIterator<ColumnarBatch> {
       ReaderMetrics metrics) {
     this.columns = columns;
     this.file = file;
-    this.others = others;
     this.batchBytes = batchBytes;
     this.metrics = metrics;
     lists =
@@ -71,6 +71,16 @@ final class StitchedBatches extends AbstractIterator<ColumnarBatch> {
             .map(layout -> new ListColumn(file, layout, batchBytes, metrics.pages()))
             .toList();
     rowIndexColumn = columns.others().fieldIndex(columns.rowIndex());
+    this.others =
+        file.wanted().isAll()
+            ? others
+            : Scala.iterator(
+                new WantedBatches(
+                    Scala.iterator(others),
+                    rowIndexColumn,
+                    file.wanted(),
+                    file.firstRow(),
+                    file.endRow()));
   }
 
   @Override

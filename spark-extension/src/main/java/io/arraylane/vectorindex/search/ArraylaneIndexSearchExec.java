@@ -1,0 +1,129 @@
+package io.arraylane.vectorindex.search;
+
+import io.arraylane.interop.PlanNode;
+import io.arraylane.interop.Scala;
+import io.arraylane.plan.JoinInput;
+import io.arraylane.plan.Search;
+import io.arraylane.shuffle.Jobs;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
+import scala.collection.immutable.Seq;
+
+/** Runs an {@link IndexSearch}. {@link SearchRun} has the stages. */
+public final class ArraylaneIndexSearchExec extends PlanNode {
+  private static final long serialVersionUID = 1L;
+
+  final ChosenIndex index;
+  final Search search;
+  final JoinInput leftInput;
+  final JoinInput rightInput;
+  final Seq<Expression> conditions;
+  final Expression value;
+  final Attribute position;
+  final List<PairLayout.Source> sources;
+  final SparkPlan left;
+  final SparkPlan right;
+  final SparkPlan positions;
+  private final Seq<Attribute> output;
+  private Map<String, SQLMetric> counters;
+
+  /**
+   * Public for Spark, which copies a node through its constructor.
+   *
+   * @param sources where each column of the output comes from
+   */
+  public ArraylaneIndexSearchExec(
+      ChosenIndex index,
+      Search search,
+      JoinInput leftInput,
+      JoinInput rightInput,
+      Seq<Expression> conditions,
+      Expression value,
+      Attribute position,
+      List<PairLayout.Source> sources,
+      Seq<Attribute> output,
+      SparkPlan left,
+      SparkPlan right,
+      SparkPlan positions) {
+    super(
+        index,
+        search,
+        leftInput,
+        rightInput,
+        conditions,
+        value,
+        position,
+        sources,
+        output,
+        left,
+        right,
+        positions);
+    this.index = index;
+    this.search = search;
+    this.leftInput = leftInput;
+    this.rightInput = rightInput;
+    this.conditions = conditions;
+    this.value = value;
+    this.position = position;
+    this.sources = sources;
+    this.output = output;
+    this.left = left;
+    this.right = right;
+    this.positions = positions;
+  }
+
+  @Override
+  public Seq<Attribute> output() {
+    return output;
+  }
+
+  @Override
+  public AttributeSet producedAttributes() {
+    return outputSet().filter(column -> !inputSet().contains(column));
+  }
+
+  @Override
+  public scala.collection.immutable.Map<String, SQLMetric> metrics() {
+    return Scala.map(counters());
+  }
+
+  synchronized Map<String, SQLMetric> counters() {
+    if (counters == null) {
+      counters = new HashMap<>();
+      for (Counter each : Counter.values()) {
+        counters.put(
+            each.key,
+            each == Counter.BYTES
+                ? SQLMetrics.createSizeMetric(sparkContext(), each.label, -1)
+                : SQLMetrics.createMetric(sparkContext(), each.label));
+      }
+    }
+    return counters;
+  }
+
+  @Override
+  public String simpleString(int maxFields) {
+    return "%s %s, %s, %s, %s%s"
+        .formatted(
+            nodeName(),
+            index,
+            search,
+            leftInput,
+            rightInput,
+            conditions.isEmpty() ? "" : ", " + conditions.mkString(" AND "));
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    return Jobs.deferred(sparkContext(), InternalRow.class, () -> new SearchRun(this).rows());
+  }
+}

@@ -1,0 +1,129 @@
+package io.arraylane.vectorindex.search;
+
+import io.arraylane.interop.LogicalNode;
+import io.arraylane.interop.Scala;
+import io.arraylane.plan.JoinInput;
+import io.arraylane.plan.NearestJoin;
+import io.arraylane.plan.Search;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Statistics;
+import org.apache.spark.sql.execution.SparkPlan;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/** A {@link NearestJoin} whose right side is the scan of a table with a vector index. */
+public final class IndexSearch extends LogicalNode {
+  private static final long serialVersionUID = 1L;
+
+  final ChosenIndex index;
+  final Search search;
+  final JoinInput leftInput;
+  final JoinInput rightInput;
+  final Seq<Expression> conditions;
+  final Expression value;
+  final Attribute score;
+  final Seq<Attribute> rank;
+
+  /** Each row's position in its file: a column of {@link #right}, and one of {@link #positions}. */
+  final Seq<Attribute> position;
+
+  final LogicalPlan left;
+  final LogicalPlan right;
+
+  /** The same rows as {@link #right} or more, without their vectors. */
+  final LogicalPlan positions;
+
+  /** Public for Spark, which copies a node through its constructor. */
+  public IndexSearch(
+      ChosenIndex index,
+      Search search,
+      JoinInput leftInput,
+      JoinInput rightInput,
+      Seq<Expression> conditions,
+      Expression value,
+      Attribute score,
+      Seq<Attribute> rank,
+      Seq<Attribute> position,
+      LogicalPlan left,
+      LogicalPlan right,
+      LogicalPlan positions) {
+    super(
+        index,
+        search,
+        leftInput,
+        rightInput,
+        conditions,
+        value,
+        score,
+        rank,
+        position,
+        left,
+        right,
+        positions);
+    this.index = index;
+    this.search = search;
+    this.leftInput = leftInput;
+    this.rightInput = rightInput;
+    this.conditions = conditions;
+    this.value = value;
+    this.score = score;
+    this.rank = rank;
+    this.position = position;
+    this.left = left;
+    this.right = right;
+    this.positions = positions;
+  }
+
+  /** The same search without the index. */
+  public NearestJoin join() {
+    return new NearestJoin(
+        search, leftInput, rightInput, conditions, value, score, rank, left, right);
+  }
+
+  /** The operator that gives these of its columns. */
+  public SparkPlan operator(Seq<Attribute> columns, Function<LogicalPlan, SparkPlan> planLater) {
+    return new ArraylaneIndexSearchExec(
+        index,
+        search,
+        leftInput,
+        rightInput,
+        conditions,
+        value,
+        position.head(),
+        Scala.list(columns).stream().map(this::kindOf).toList(),
+        columns,
+        planLater.apply(left),
+        planLater.apply(right),
+        planLater.apply(positions));
+  }
+
+  private PairLayout.Source kindOf(Attribute column) {
+    return column.semanticEquals(score)
+        ? PairLayout.Source.SCORE
+        : rank.exists(column::semanticEquals) ? PairLayout.Source.RANK : PairLayout.Source.SIDE;
+  }
+
+  @Override
+  public Seq<Attribute> output() {
+    return join().output();
+  }
+
+  @Override
+  public Option<Object> maxRows() {
+    return join().maxRows();
+  }
+
+  @Override
+  public Statistics stats() {
+    return join().stats();
+  }
+
+  @Override
+  public AttributeSet producedAttributes() {
+    return join().producedAttributes();
+  }
+}
