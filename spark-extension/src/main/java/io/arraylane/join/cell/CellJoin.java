@@ -34,8 +34,8 @@ import org.apache.spark.rdd.RDD;
 public final class CellJoin {
   // The share of the allowed misses that the shuffled levels may cause. Their copies cost the most.
   private static final double SHUFFLE_MISS_SHARE = 0.75;
-  private static final int MAX_REGIONS_PER_ROW = 16;
-  private static final int MAX_CELLS_PER_ROW = 20;
+  private static final int MAX_REGIONS_PER_ROW = 12;
+  private static final int MAX_CELLS_PER_ROW = 12;
   // Centroids closer than this share of a threshold's distance would divide what belongs together.
   private static final float MIN_GAP_SHARE = 0.25f;
   private static final double MAX_TRAINING_SHARE = 0.2;

@@ -5,8 +5,9 @@ import java.io.Serializable;
 import java.util.Arrays;
 
 /**
- * Which cells a row lies in: its nearest, and each other whose wall is within its radius. So a row
- * deep inside a cell lies in one, and a row between several lies in all of those.
+ * Which cells a row lies in: its nearest, and its n-th nearest if that cell's wall is within one
+ * n-th of its radius. So a row deep inside a cell lies in one, and a row between several lies in a
+ * few. With the same radius for every wall, real embeddings needed twice the copies.
  *
  * @param isRelative whether the radius is a share of the row's distance to its nearest centroid. A
  *     row far from all centroids has far neighbours too. Under a threshold, the distance that
@@ -24,9 +25,7 @@ record Overlap(float radius, boolean isRelative, float leftShare, float rightSha
   /** The least radius at which the row lies in the cell of this probe. */
   float radiusFor(Probes probes, int probe, boolean isLeft) {
     float wall = probes.walls()[probe];
-    return wall == 0
-        ? 0
-        : wall / (isLeft ? leftShare : rightShare) / (isRelative ? probes.distance() : 1);
+    return wall == 0 ? 0 : (probe + 1) * wall / (isLeft ? leftShare : rightShare) / (isRelative ? probes.distance() : 1);
   }
 
   /** In ascending order. */

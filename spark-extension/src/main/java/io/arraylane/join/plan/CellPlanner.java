@@ -46,7 +46,7 @@ public record CellPlanner(CostModel model, double recall) {
 
   /** How many of so many regions a row usually lies in. */
   public static double copiesFor(double regions) {
-    return regions <= 1 ? 1 : 1 + 0.55 * Math.log(regions);
+    return regions <= 1 ? 1 : 1 + 0.45 * Math.log(regions);
   }
 
   /**
