@@ -1,5 +1,8 @@
 package io.arraylane.index;
 
+import java.util.Arrays;
+import java.util.function.ToDoubleFunction;
+import java.util.function.UnaryOperator;
 import io.arraylane.kernel.Kernels;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,11 +26,14 @@ final class BalancedKMeans {
   // The halves of a split cell start this share of the way to one of its points, and opposite.
   private static final float NUDGE = 1f / 16;
 
+  // The means of real embeddings lie about this share of the way out to their points.
+  private static final double SPHERE_SHARE = 0.7;
+
   private BalancedKMeans() {}
 
-  /** At most {@code count} centroids for points that are distinct and in random order. */
-  static float[][] centroids(List<float[]> points, int count, Kernels kernels) {
-    float[][] centroids = points.stream().limit(count).toArray(float[][]::new);
+  /** At most {@code count} centroids for points that are distinct and in random order. Each is moved by {@code place}. */
+  static float[][] centroids(List<float[]> points, int count, UnaryOperator<float[]> place, Kernels kernels) {
+    float[][] centroids = points.stream().limit(count).map(place).toArray(float[][]::new);
     if (points.size() <= count) {
       return centroids;
     }
@@ -35,7 +41,7 @@ final class BalancedKMeans {
       Buckets cells = assign(points, centroids, kernels);
       for (int cell = 0; cell < count; cell++) {
         if (cells.size(cell) > 0) {
-          centroids[cell] = mean(points, cells, cell, kernels);
+          centroids[cell] = place.apply(mean(points, cells, cell, kernels));
         }
       }
       if (step == STEPS) {
@@ -45,8 +51,19 @@ final class BalancedKMeans {
             .toArray(float[][]::new);
       } else if (step <= STEPS - SETTLING_STEPS) {
         rebalance(points, cells, centroids, step);
-      }
+ Arrays.setAll(centroids, cell -> place.apply(centroids[cell])); }
     }
+  }
+
+  /** Moves a centroid along the line from the points' mean, onto a sphere around that mean. */
+  static UnaryOperator<float[]> ontoSphere(List<float[]> points, Kernels kernels) {
+    float[] centre = mean(points, Buckets.of(new int[points.size()], 1), 0, kernels);
+    ToDoubleFunction<float[]> square = point -> kernels.reductions().squaredDistance(point, 0, centre, 0, centre.length - 1);
+    double radius = SPHERE_SHARE * Math.sqrt(points.stream().mapToDouble(square).average().orElseThrow());
+    return centroid -> {
+      double distance = Math.sqrt(square.applyAsDouble(centroid));
+      return distance == 0 ? centroid : towards(centre, centroid, (float) (radius / distance));
+    };
   }
 
   /** The points by their nearest centroid. It stops if the thread is interrupted. */
