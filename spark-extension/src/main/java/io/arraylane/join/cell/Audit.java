@@ -53,7 +53,9 @@ final class Audit {
   // So many times the gap between the 90th and the 99th percentile, beyond the latter.
   private static final double OUTLIER_SPREADS = 1.5;
   private static final double ALLOWANCE = 0.15;
-  private static final int AUDITED_ROWS = 300;
+  // Rows are picked for what they missed, which already makes them look worse than they are.
+private static final double STANDARD_ERRORS = 1.5;
+private static final int AUDITED_ROWS = 300;
 
   /** Sorts lists into kinds, by the position of their last match. */
   private record Limits(int k, long far, long outlier, SelectiveRows selective)
@@ -200,8 +202,8 @@ final class Audit {
             .toList();
     double least = spec.context().search().recall() - ALLOWANCE;
     // A smaller group, such as queries from another data set, may hide among the very farthest.
-    return recallOf(farthest, hits).lowerLimit() >= least
-        && recallOf(farthest.subList(0, farthest.size() / 4), hits).recall() >= least;
+    Calibrator.Estimate all = recallOf(farthest, hits);
+ return all.recall() - STANDARD_ERRORS * all.standardError() >= least && recallOf(farthest.subList(0, farthest.size() / 4), hits).recall() >= least;
   }
 
   private static Calibrator.Estimate recallOf(List<ExactAnswer> rows, Map<Long, Long> hits) {

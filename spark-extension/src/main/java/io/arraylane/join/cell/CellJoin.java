@@ -32,8 +32,8 @@ import org.apache.spark.rdd.RDD;
  * on. The last level's cells are searched in memory, and the result is audited.
  */
 public final class CellJoin {
-  // The share of the allowed misses that the shuffled levels may cause. Their copies cost the most.
-  private static final double SHUFFLE_MISS_SHARE = 0.75;
+  // The share of the allowed misses that the shuffled levels may cause.
+  private static final double SHUFFLE_MISS_SHARE = 0.6;
   private static final int MAX_REGIONS_PER_ROW = 12;
   private static final int MAX_CELLS_PER_ROW = 12;
   // Centroids closer than this share of a threshold's distance would divide what belongs together.

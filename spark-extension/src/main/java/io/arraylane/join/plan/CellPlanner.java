@@ -26,7 +26,7 @@ public record CellPlanner(CostModel model, double recall) {
   private static final int MIN_SAMPLE_ROWS = 400;
   private static final int MAX_SAMPLE_ROWS = 4000;
   // How many cells of a region a row lies in, and how much larger than the mean those cells are.
-  private static final double CELLS_PER_ROW = 3.5;
+  private static final double CELLS_PER_ROW = 4.5;
   private static final double CELL_SKEW = 1.3;
   // The jobs that train, calibrate and check, as a number of tasks in a row.
   private static final int PLANNING_TASKS = 20;
@@ -78,7 +78,7 @@ public record CellPlanner(CostModel model, double recall) {
     double wanted =
         Math.max(
             Math.max(MIN_SAMPLE_ROWS, 10 / (1 - recall)),
-            Math.min(MAX_SAMPLE_ROWS, (double) left.rows() / 250));
+            Math.min(MAX_SAMPLE_ROWS, (double) left.rows() / 300));
     int sampleRows =
         (int) Math.min(Math.min(wanted, SAMPLE_BYTES / sampleBytes), (double) left.rows() / 8);
 
