@@ -1,13 +1,13 @@
 package io.arraylane.index;
 
-import java.util.Arrays;
-import java.util.function.ToDoubleFunction;
-import java.util.function.UnaryOperator;
 import io.arraylane.kernel.Kernels;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.function.ToDoubleFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -31,8 +31,12 @@ final class BalancedKMeans {
 
   private BalancedKMeans() {}
 
-  /** At most {@code count} centroids for points that are distinct and in random order. Each is moved by {@code place}. */
-  static float[][] centroids(List<float[]> points, int count, UnaryOperator<float[]> place, Kernels kernels) {
+  /**
+   * At most {@code count} centroids for points that are distinct and in random order. Each is moved
+   * by {@code place}.
+   */
+  static float[][] centroids(
+      List<float[]> points, int count, UnaryOperator<float[]> place, Kernels kernels) {
     float[][] centroids = points.stream().limit(count).map(place).toArray(float[][]::new);
     if (points.size() <= count) {
       return centroids;
@@ -51,15 +55,18 @@ final class BalancedKMeans {
             .toArray(float[][]::new);
       } else if (step <= STEPS - SETTLING_STEPS) {
         rebalance(points, cells, centroids, step);
- Arrays.setAll(centroids, cell -> place.apply(centroids[cell])); }
+        Arrays.setAll(centroids, cell -> place.apply(centroids[cell]));
+      }
     }
   }
 
   /** Moves a centroid along the line from the points' mean, onto a sphere around that mean. */
   static UnaryOperator<float[]> ontoSphere(List<float[]> points, Kernels kernels) {
     float[] centre = mean(points, Buckets.of(new int[points.size()], 1), 0, kernels);
-    ToDoubleFunction<float[]> square = point -> kernels.reductions().squaredDistance(point, 0, centre, 0, centre.length - 1);
-    double radius = SPHERE_SHARE * Math.sqrt(points.stream().mapToDouble(square).average().orElseThrow());
+    ToDoubleFunction<float[]> square =
+        point -> kernels.reductions().squaredDistance(point, 0, centre, 0, centre.length - 1);
+    double radius =
+        SPHERE_SHARE * Math.sqrt(points.stream().mapToDouble(square).average().orElseThrow());
     return centroid -> {
       double distance = Math.sqrt(square.applyAsDouble(centroid));
       return distance == 0 ? centroid : towards(centre, centroid, (float) (radius / distance));

@@ -1,6 +1,5 @@
 package io.arraylane.index;
 
-import java.util.function.UnaryOperator;
 import io.arraylane.kernel.Kernels;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -11,6 +10,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -33,7 +33,7 @@ public final class Partitioner implements Serializable {
   private static final int MIN_CELLS_PER_GROUP = 56;
   private static final int POINTS_PER_GROUP = 256;
   private static final int SEARCHED_GROUPS = 8;
-private static final int MANY_DIMENSIONS = 24;
+  private static final int MANY_DIMENSIONS = 24;
 
   /** The centroids of the groups, and those of each group's cells, ready for the tile kernel. */
   record Layout(Kernels kernels, CentroidPanels groups, List<CentroidPanels> cells) {}
@@ -82,15 +82,22 @@ private static final int MANY_DIMENSIONS = 24;
   }
 
   /**
-   * The same, for points that will each be put in several cells. In many dimensions, a centroid near
-   * the mean of all points is nearly every point's second nearest, and its cell would hold them all.
-   * So there, all centroids are kept equally far from that mean.
+   * The same, for points that will each be put in several cells. In many dimensions, a centroid
+   * near the mean of all points is nearly every point's second nearest, and its cell would hold
+   * them all. So there, all centroids are kept equally far from that mean.
    */
-  public static Partitioner trainForOverlap(List<float[]> points, int cells, long seed, Kernels kernels) {
-    return train(points, cells, seed, points.stream().anyMatch(point -> point.length > MANY_DIMENSIONS), kernels);
+  public static Partitioner trainForOverlap(
+      List<float[]> points, int cells, long seed, Kernels kernels) {
+    return train(
+        points,
+        cells,
+        seed,
+        points.stream().anyMatch(point -> point.length > MANY_DIMENSIONS),
+        kernels);
   }
 
-  private static Partitioner train(List<float[]> points, int cells, long seed, boolean onSphere, Kernels kernels) {
+  private static Partitioner train(
+      List<float[]> points, int cells, long seed, boolean onSphere, Kernels kernels) {
     if (points.isEmpty() || cells < 1) {
       throw new IllegalArgumentException(
           "Cannot make %d cells from %d points".formatted(cells, points.size()));
@@ -105,7 +112,8 @@ private static final int MANY_DIMENSIONS = 24;
             .map(Distinct::point)
             .toList();
     int count = Math.min(cells, sample.size());
-UnaryOperator<float[]> place = onSphere ? BalancedKMeans.ontoSphere(sample, kernels) : UnaryOperator.identity();
+    UnaryOperator<float[]> place =
+        onSphere ? BalancedKMeans.ontoSphere(sample, kernels) : UnaryOperator.identity();
     return groupsFor(count) == 1
         ? flat(BalancedKMeans.centroids(sample, count, place, kernels))
         : inGroups(sample, count, place, kernels);
@@ -118,12 +126,15 @@ UnaryOperator<float[]> place = onSphere ? BalancedKMeans.ontoSphere(sample, kern
         : (int) Math.min(Math.sqrt(cells), (double) cells / MIN_CELLS_PER_GROUP);
   }
 
-  private static Partitioner inGroups(List<float[]> sample, int cells, UnaryOperator<float[]> place, Kernels kernels) {
+  private static Partitioner inGroups(
+      List<float[]> sample, int cells, UnaryOperator<float[]> place, Kernels kernels) {
     int groupCount = groupsFor(cells);
     float[][] groups =
         BalancedKMeans.centroids(
             sample.subList(0, Math.min(sample.size(), POINTS_PER_GROUP * groupCount)),
-            groupCount, place, kernels);
+            groupCount,
+            place,
+            kernels);
     Buckets members = BalancedKMeans.assign(sample, groups, kernels);
     List<float[]> centroids = new ArrayList<>();
     List<float[]> usedGroups = new ArrayList<>();
@@ -133,7 +144,8 @@ UnaryOperator<float[]> place = onSphere ? BalancedKMeans.ontoSphere(sample, kern
       int share = (int) ((long) cells * members.end(group) / sample.size()) - centroids.size();
       if (share > 0 && members.size(group) > 0) {
         Collections.addAll(
-            centroids, BalancedKMeans.centroids(members.select(group, sample), share, place, kernels));
+            centroids,
+            BalancedKMeans.centroids(members.select(group, sample), share, place, kernels));
         usedGroups.add(groups[group]);
         starts.add(centroids.size());
       }

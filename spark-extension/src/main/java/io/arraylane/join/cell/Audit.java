@@ -54,8 +54,8 @@ final class Audit {
   private static final double OUTLIER_SPREADS = 1.5;
   private static final double ALLOWANCE = 0.15;
   // Rows are picked for what they missed, which already makes them look worse than they are.
-private static final double STANDARD_ERRORS = 1.5;
-private static final int AUDITED_ROWS = 300;
+  private static final double STANDARD_ERRORS = 1.5;
+  private static final int AUDITED_ROWS = 300;
 
   /** Sorts lists into kinds, by the position of their last match. */
   private record Limits(int k, long far, long outlier, SelectiveRows selective)
@@ -83,7 +83,13 @@ private static final int AUDITED_ROWS = 300;
   private final int finalBuckets;
   private final boolean farRowsStand;
 
-  Audit(SearchSpec spec, Sample sample, StoredSide left, StoredSide right, RDD<MatchList> merged) {
+  Audit(
+      SearchSpec spec,
+      Sample sample,
+      StoredSide left,
+      StoredSide right,
+      RDD<MatchList> merged,
+      double recall) {
     this.spec = spec;
     this.left = left;
     this.right = right;
@@ -91,7 +97,7 @@ private static final int AUDITED_ROWS = 300;
         sample.answers.values().stream().sorted(Comparator.comparingLong(ExactAnswer::id)).toList();
     finalBuckets = merged.getNumPartitions();
     stored = store(spec, merged, limits(spec.ranking(), sample), answers, left.rows().buckets());
-    farRowsStand = judgeFarRows();
+    farRowsStand = judgeFarRows(recall);
   }
 
   private static Limits limits(Ranking ranking, Sample sample) {
@@ -164,7 +170,7 @@ private static final int AUDITED_ROWS = 300;
    * Searches exactly for some of the far rows, and compares. A few are cheaper just to search
    * again.
    */
-  private boolean judgeFarRows() {
+  private boolean judgeFarRows(double recall) {
     long count = stored.rows(buckets(Kind.FAR));
     if (count <= 2 * AUDITED_ROWS) {
       return count == 0;
@@ -200,10 +206,12 @@ private static final int AUDITED_ROWS = 300;
                     .thenComparingLong(ExactAnswer::id))
             .limit((long) Math.ceil(promised * exact.size()))
             .toList();
-    double least = spec.context().search().recall() - ALLOWANCE;
+    double least = recall - ALLOWANCE;
     // A smaller group, such as queries from another data set, may hide among the very farthest.
     Calibrator.Estimate all = recallOf(farthest, hits);
- return all.recall() - STANDARD_ERRORS * all.standardError() >= least && recallOf(farthest.subList(0, farthest.size() / 4), hits).recall() >= least;
+    Calibrator.Estimate veryFar = recallOf(farthest.subList(0, farthest.size() / 4), hits);
+    return all.recall() - STANDARD_ERRORS * all.standardError() >= least
+        && veryFar.recall() + STANDARD_ERRORS * veryFar.standardError() >= least;
   }
 
   private static Calibrator.Estimate recallOf(List<ExactAnswer> rows, Map<Long, Long> hits) {

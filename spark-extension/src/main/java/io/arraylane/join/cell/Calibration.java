@@ -28,7 +28,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 final class Calibration {
   // The rows whose matches are farthest, and how much less than the others they may find.
   private static final double HARD_SHARE = 0.05;
-  private static final double HARD_ALLOWANCE = 0.09;
+  private static final double HARD_ALLOWANCE = 0.07;
 
   /** A sampled row or one of its targets, and the regions that it has been sent to. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.

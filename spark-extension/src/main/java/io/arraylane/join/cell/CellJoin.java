@@ -39,6 +39,8 @@ public final class CellJoin {
   // Centroids closer than this share of a threshold's distance would divide what belongs together.
   private static final float MIN_GAP_SHARE = 0.25f;
   private static final double MAX_TRAINING_SHARE = 0.2;
+  // Hard rows are promised the recall less 0.15, and each further point costs much more for them.
+  private static final double HARD_ROW_DISCOUNT = 0.05;
 
   /** How it ended. */
   public sealed interface Outcome {
@@ -71,7 +73,11 @@ public final class CellJoin {
     this.left = left;
     this.right = right;
     this.isFirstRound = isFirstRound;
-    recall = context.search().recall();
+    recall =
+        isFirstRound
+            ? context.search().recall()
+            : Math.max(
+                context.search().recall() - HARD_ROW_DISCOUNT, context.search().recall() / 2);
   }
 
   /** Why a search with a recall cannot use cells, whatever its data. */
@@ -275,7 +281,8 @@ public final class CellJoin {
             new RegionSearch(spec, cells.models(), result.overlap()).search(regions, tasks));
     Audit audit =
         phase(
-            "merging and checking the matches", () -> new Audit(spec, sample, left, right, merged));
+            "merging and checking the matches",
+            () -> new Audit(spec, sample, left, right, merged, recall));
     Calibrator.Estimate measured = audit.recall();
     if (measured.upperLimit() < recall) {
       return new Outcome.Dropped("the approximate search found too few of a sample's matches");

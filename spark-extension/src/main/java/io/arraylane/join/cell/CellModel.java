@@ -63,7 +63,8 @@ final class CellModel implements Serializable {
         undivided += points.size() * rowsPerPoint;
       } else {
         Partitioner partitioner =
-            thinned(Partitioner.trainForOverlap(points, wanted, 0, kernels), recipe.minGap(), kernels);
+            thinned(
+                Partitioner.trainForOverlap(points, wanted, 0, kernels), recipe.minGap(), kernels);
         divided.put(entry.getKey(), new Divided(partitioner, cells));
         cells += partitioner.cells();
       }

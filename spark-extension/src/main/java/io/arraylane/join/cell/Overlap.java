@@ -25,7 +25,12 @@ record Overlap(float radius, boolean isRelative, float leftShare, float rightSha
   /** The least radius at which the row lies in the cell of this probe. */
   float radiusFor(Probes probes, int probe, boolean isLeft) {
     float wall = probes.walls()[probe];
-    return wall == 0 ? 0 : (probe + 1) * wall / (isLeft ? leftShare : rightShare) / (isRelative ? probes.distance() : 1);
+    return wall == 0
+        ? 0
+        : (probe + 1)
+            * wall
+            / (isLeft ? leftShare : rightShare)
+            / (isRelative ? probes.distance() : 1);
   }
 
   /** In ascending order. */
