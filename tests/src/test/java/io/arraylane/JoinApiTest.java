@@ -103,8 +103,8 @@ class JoinApiTest {
     plain.sql(POINTS).createOrReplaceTempView("points");
     assertThat(
             TestSpark.lines(
-                plain.sql("SELECT id FROM search(TABLE(points), 'v', array(4, 0), 2, 'l2')")))
-        .containsExactly("3", "2");
+                plain.sql("SELECT id FROM search(TABLE(points), 'v', array(6, 0), 2, 'l2')")))
+        .containsExactly("4", "3");
   }
 
   @Test

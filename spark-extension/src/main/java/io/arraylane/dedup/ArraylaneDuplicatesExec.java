@@ -73,6 +73,7 @@ public final class ArraylaneDuplicatesExec extends PlanNode {
       metrics =
           Map.of(
               "numOutputRows", SQLMetrics.createMetric(sparkContext(), "number of output rows"),
+              "searches", SQLMetrics.createMetric(sparkContext(), "joins run"),
               "pairs", SQLMetrics.createMetric(sparkContext(), "pairs scored"),
               "pairsFound", SQLMetrics.createMetric(sparkContext(), "pairs within the threshold"));
     }
@@ -97,9 +98,10 @@ public final class ArraylaneDuplicatesExec extends PlanNode {
 
   private JavaRDD<InternalRow> run() {
     OrderedRows rows = new OrderedRows(child, input, session());
-    SQLMetric scored = longMetric("pairs");
-    SQLMetric found = longMetric("pairsFound");
-    PairSearch search = new PairSearch(rows, rule, input, session(), scored, found);
+    PairSearch.Metrics counts =
+        new PairSearch.Metrics(
+            longMetric("searches"), longMetric("pairs"), longMetric("pairsFound"));
+    PairSearch search = new PairSearch(rows, rule, input, session(), counts);
     List<Attribute> own = Scala.list(columns);
     JavaRDD<InternalRow> result =
         switch (rule.result()) {
@@ -112,7 +114,7 @@ public final class ArraylaneDuplicatesExec extends PlanNode {
     SQLMetrics.postDriverMetricUpdates(
         sparkContext(),
         sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
-        Scala.seqOf(scored, found));
+        Scala.seqOf(counts.searches(), counts.scored(), counts.found()));
     return result;
   }
 

@@ -36,16 +36,17 @@ import org.apache.spark.sql.types.StructType;
  * that is smaller for a nearer pair.
  */
 final class PairSearch {
-  static final int WIDTH = 3;
+  /** Counted on the driver: the joins that ran, and the pairs that they scored and found. */
+  record Metrics(SQLMetric searches, SQLMetric scored, SQLMetric found) {}
 
+  private static final int WIDTH = 3;
   private static final Column LEFT = col("a.label");
   private static final Column RIGHT = col("b.label");
 
   private final OrderedRows rows;
   private final DuplicateRule rule;
   private final SparkSession session;
-  private final SQLMetric scored;
-  private final SQLMetric found;
+  private final Metrics metrics;
   private final List<Expression> values = new ArrayList<>();
   private final StructType schema;
   private final Column score;
@@ -56,13 +57,11 @@ final class PairSearch {
       DuplicateRule rule,
       DuplicateInput input,
       SparkSession session,
-      SQLMetric scored,
-      SQLMetric found) {
+      Metrics metrics) {
     this.rows = rows;
     this.rule = rule;
     this.session = session;
-    this.scored = scored;
-    this.found = found;
+    this.metrics = metrics;
     values.add(input.vector());
     StructType columns =
         new StructType()
@@ -147,10 +146,12 @@ final class PairSearch {
                         }),
             WIDTH,
             rows.tasks);
-    found.add(stored.count());
+    metrics.searches.add(1);
+    metrics.found.add(stored.count());
     for (SparkPlan node :
         Scala.list(query.executedPlan().collect(Scala.<SparkPlan, SparkPlan>total(each -> each)))) {
-      Scala.optional(node.metrics().get("pairs")).ifPresent(metric -> scored.add(metric.value()));
+      Scala.optional(node.metrics().get("pairs"))
+          .ifPresent(metric -> metrics.scored.add(metric.value()));
     }
     return stored;
   }

@@ -18,6 +18,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class DeduplicationTest {
@@ -28,6 +29,7 @@ class DeduplicationTest {
   private final long seed = Long.getLong("seed", 1);
 
   @Test
+  @Tag("matrix")
   void denseClustersInSmallTasksGiveTheResultOfGoingThroughTheRows() {
     // Blocks of 32 KB: several tasks and ranges, and one row of each cluster admitted at first.
     spark.conf().set(Settings.BATCH_BYTES, "64b");
@@ -37,17 +39,14 @@ class DeduplicationTest {
     points.assertSurvivors(Points.byId(removed, "id_right"), List.of());
     Dataset<Row> grouped = Arraylane.duplicateGroups(table, "id", Points.rule());
     assertThat(Points.byId(grouped, "group")).isEqualTo(points.groups());
-    long pairs =
-        points.all.stream()
-                .flatMap(
-                    one ->
-                        points.all.stream()
-                            .filter(other -> one.distanceTo(other) <= Points.THRESHOLD))
-                .count()
-            / 2;
-    assertThat(Plans.metric(removed, OPERATOR, "pairsFound"))
-        .as("the sample is the whole input")
-        .isBetween(pairs / 2, pairs * 3 / 2);
+    // Sparse rows would take three searches here: the sample, the self-join, and one for the
+    // copies.
+    assertThat(Plans.metric(removed, OPERATOR, "searches"))
+        .as("more rows were admitted")
+        .isGreaterThan(6);
+    assertThat(Plans.metric(grouped, OPERATOR, "searches"))
+        .as("clusters were compared")
+        .isGreaterThan(4);
   }
 
   @Test

@@ -7,9 +7,11 @@ import io.arraylane.testing.TestSpark;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The two graph algorithms on long chains, where a round for each link would never end. */
+@Tag("matrix")
 class GraphsTest {
   private static final int LINKS = 100_000;
 
