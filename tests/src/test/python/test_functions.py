@@ -26,9 +26,9 @@ def plan(frame):
 
 
 def test_sql_java_and_python_have_the_same_functions(spark):
-    sql = {f.name for f in spark.catalog.listFunctions() if "arraylane" in (f.className or "")}
-    # It makes a table, not a Column.
-    sql.remove("kmeans")
+    ours = [f for f in spark.catalog.listFunctions() if "arraylane" in (f.className or "")]
+    # A table function makes no Column.
+    sql = {f.name for f in ours if not f.className.endswith(".TableFunction")}
     java = spark._jvm.org.apache.spark.util.Utils.classForName(
         "io.arraylane.functions", True, False
     )
