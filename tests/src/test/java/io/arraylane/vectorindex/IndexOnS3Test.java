@@ -65,7 +65,9 @@ class IndexOnS3Test {
       store.takeRequests();
       assertThat(spark.run(SEARCH).rows()).isEqualTo(exact);
       List<Request> requests = store.takeRequests();
-      assertThat(requests).hasSizeLessThan(50);
+      // One for each cell that it probes, of 346, and a few for each of the two data files.
+      assertThat(requests).filteredOn(each -> each.key().contains(".part-")).hasSizeLessThan(50);
+      assertThat(requests).filteredOn(each -> !each.key().contains(".part-")).hasSizeLessThan(28);
       assertThat(
               requests.stream()
                   .filter(each -> each.key().endsWith(".parquet"))

@@ -80,7 +80,7 @@ class IndexSearchTest {
 
     Dataset<Row> fresh =
         table.spark.sql(
-            "SELECT id FROM deduplicate(TABLE(SELECT * FROM q UNION ALL SELECT id, v FROM t WHERE id BETWEEN 100 AND 120), 'v', distance => 0.01, against => TABLE(t), recall => 0.95)");
+            "SELECT id FROM deduplicate(TABLE(SELECT * FROM q UNION ALL SELECT id, v FROM t WHERE id BETWEEN 100 AND 120), 'v', distance => 0.01, order_by => 'id', against => TABLE(t), recall => 0.95)");
     assertThat(fresh.collectAsList()).hasSize(50);
     assertThat(Plans.names(fresh)).as(Plans.text(fresh)).contains(IndexedFolder.OPERATOR);
 

@@ -7,6 +7,7 @@ import io.arraylane.testing.SqlWorker;
 import io.arraylane.testing.TestSpark;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -95,9 +96,10 @@ class TableFormatHistoryTest {
             model.change(
                 "CALL ice.system.rewrite_data_files('db.files', options => map('rewrite-all', 'true'), where => 'part = 1')"),
         () -> {
-          model.run("SET spark.testing = true");
-          model.run("CALL ice.system.expire_snapshots('db.files', current_timestamp())");
-          model.run("CALL ice.system.remove_orphan_files('db.files', current_timestamp())");
+          backdate(WAREHOUSE.resolve("db/files"));
+          model.run(
+              "CALL ice.system.expire_snapshots('db.files', TIMESTAMP '2999-01-01 00:00:00')");
+          model.run("CALL ice.system.remove_orphan_files('db.files')");
         });
     aColumnThatIsAddedAgainHasNoIndex(model);
   }
@@ -108,6 +110,12 @@ class TableFormatHistoryTest {
     model.follow(() -> model.change("DELETE FROM $t WHERE " + model.oneIn(2)), model::refresh);
     model.run("DROP VECTOR INDEX i ON $t");
     assertThat(model.run("SHOW VECTOR INDEXES ON $t")).isEmpty();
+  }
+
+  /** Orphan removal spares the files of the last days. */
+  private static void backdate(Path folder) {
+    FileUtils.listFiles(folder.toFile(), null, true)
+        .forEach(file -> assertThat(file.setLastModified(1_000_000_000_000L)).isTrue());
   }
 
   private static TableModel iceberg(String table, int version) {

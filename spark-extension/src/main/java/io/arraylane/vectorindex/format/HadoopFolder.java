@@ -64,6 +64,7 @@ public final class HadoopFolder implements IndexFolder {
             system()
                 .openFile(new Path(folder(), name))
                 .opt("fs.option.openfile.read.policy", "random")
+                .opt("fs.s3a.readahead.range", "0")
                 .opt("fs.option.openfile.length", Long.toString(length))
                 .build());
     return new Input() {
