@@ -58,7 +58,8 @@ seen = {"before": [row.asDict() for row in arraylane.diagnose(spark)]}
 vector = "transform(sequence(1, 64), i -> sin(hash(id % 200, i)) + sin(hash(id, i)))::FLOAT[64]"
 rows = spark.range(0, 4000, 1, 2).selectExpr("id", f"{vector} AS v")
 rows.write.parquet(str(folder / "table"))
-table = spark.read.parquet(str(folder / "table"))
+# Spark cannot infer the schema of a list while Kryo demands registration.
+table = spark.read.schema("id BIGINT, v ARRAY<FLOAT>").parquet(str(folder / "table"))
 
 seen["scan"] = scan(lambda value: value)
 seen["scan_with_fault"] = scan(once("scan", fail))

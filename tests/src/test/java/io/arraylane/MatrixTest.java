@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arraylane.analysis.size.RegistrySweepTest;
 import io.arraylane.analysis.storage.TextFilesTest;
+import io.arraylane.join.JoinDistributionTest;
+import io.arraylane.join.JoinFaultsTest;
 import io.arraylane.join.NearestJoinTest;
 import io.arraylane.lambda.LambdaPropertyTest;
 import io.arraylane.optimizer.ExclusionsTest;
@@ -37,6 +39,9 @@ class MatrixTest {
       plus(
           ON_EVERY_JVM,
           PlanShapesTest.class,
+          JoinDistributionTest.class,
+          JoinFaultsTest.class,
+          NearestJoinTest.class,
           JavaApiTest.class,
           StoredFormatTest.class,
           ObjectStoreTest.class,
@@ -66,7 +71,6 @@ class MatrixTest {
     List<Class<?>> suites =
         plus(
             ON_EVERY_SPARK,
-            NearestJoinTest.class,
             JoinFormsTest.class,
             ExclusionsTest.class,
             GroupedRanksTest.class,
@@ -112,7 +116,7 @@ class MatrixTest {
   }
 
   private static CompletableFuture<String> startBriefly(Jvm jvm, List<Class<?>> suites) {
-    return CompletableFuture.supplyAsync(() -> pass(jvm.withoutC2(), suites));
+    return CompletableFuture.supplyAsync(() -> pass(jvm.withoutC2().with("-Drounds=3"), suites));
   }
 
   private static String pass(Jvm jvm, List<Class<?>> suites) {

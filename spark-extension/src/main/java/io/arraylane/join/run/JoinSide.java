@@ -178,14 +178,28 @@ public record JoinSide(
     List<Expression> columns = new ArrayList<>(storedColumns());
     List<Expression> fields = new ArrayList<>();
     for (int field = 0; field < payload.size(); field++) {
+      boolean isKept = payloadColumns.contains(field) || field == payload.indexOf(embedding);
       fields.add(Literal.create("field" + field, DataTypes.StringType));
-      fields.add(
-          payloadColumns.contains(field) || field == payload.indexOf(embedding)
-              ? packed(new GetStructField(columns.get(PAYLOAD), field, Scala.none()))
-              : Literal.create(null, payload.get(field).dataType()));
+      fields.add(keptOrNull(isKept, new GetStructField(columns.get(PAYLOAD), field, Scala.none())));
     }
     columns.set(PAYLOAD, new CreateNamedStruct(Scala.seq(fields)));
     return RowInput.projection(columns);
+  }
+
+  /** For one thread: copies a payload, with NULL for its columns but these. */
+  UnsafeProjection payloadWithOnly(Set<Integer> columns) {
+    return RowInput.projection(
+        IntStream.range(0, payload.size())
+            .mapToObj(
+                field ->
+                    keptOrNull(
+                        columns.contains(field),
+                        new BoundReference(field, payload.get(field).dataType(), true)))
+            .toList());
+  }
+
+  private static Expression keptOrNull(boolean isKept, Expression column) {
+    return isKept ? packed(column) : Literal.create(null, column.dataType());
   }
 
   private List<Expression> storedColumns() {

@@ -14,6 +14,10 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
  */
 public record MatchList(
     long leftId, UnsafeRow left, UnsafeRow per, boolean canMatch, List<Match> matches) {
+  MatchList withLeft(UnsafeRow other) {
+    return new MatchList(leftId, other, per, canMatch, matches);
+  }
+
   /**
    * One right row. The lesser position is the better, and the lesser id wins a tie.
    *

@@ -104,6 +104,11 @@ public record PairExpressions(
     return !columnsOf(output, false).isEmpty();
   }
 
+  /** For one thread: drops from a left payload what only the search needed, such as a history. */
+  UnsafeProjection toShownLeft() {
+    return left.payloadWithOnly(columnsOf(output, true));
+  }
+
   /** The columns of one side's payload that the search itself reads. */
   public Set<Integer> searchedColumns(boolean ofLeft) {
     return columnsOf(List.of(beforeScore, afterScore, value), ofLeft);

@@ -15,6 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter;
 
@@ -120,6 +121,7 @@ public final class RowFetch {
   /** A left row's pairs go to several tasks, so a retry must choose the same matches, or fail. */
   private static StoredRows storePairs(SearchStage.Matches matches, int buckets) {
     boolean isOuter = matches.spec().context().search().outer();
+    PairExpressions expressions = matches.spec().expressions();
     // Ties beyond k depend on the order of the rows, and the operator above drops them.
     boolean isRepeatable = !matches.spec().ranking().keepsTies();
     return StoredRows.write(
@@ -129,8 +131,9 @@ public final class RowFetch {
         0,
         (partition, lists, output) -> {
           UnsafeRowWriter writer = new UnsafeRowWriter(COLUMNS);
+          UnsafeProjection toShown = expressions.toShownLeft();
           return Iterators.flatten(
-              lists,
+              Iterators.each(lists, list -> list.withLeft(toShown.apply(list.left()))),
               list ->
                   eachPair(
                       list,
