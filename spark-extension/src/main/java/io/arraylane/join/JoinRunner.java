@@ -30,15 +30,15 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Takes one join from its inputs to its last stage, on the driver. It stores and so measures the
- * side that seems smaller, and asks the planner whether the other side can pass by unshuffled. If
+ * side that seems smaller, and asks the planner whether the other side can be streamed without a shuffle. If
  * not, it stores that too and asks for a plan. Either way each side is computed once.
  */
 final class JoinRunner {
   private static final Logger LOG = LoggerFactory.getLogger(JoinRunner.class);
 
-  // A join with a recall that runs exact is worth a warning from so much work.
+  // A join with a recall that runs exact logs a warning if it costs more than this.
   private static final double LARGE_CORE_SECONDS = 30;
-  // Each leaves a few percent of its rows to the next.
+  // Each round leaves a few percent of its left rows to be searched again.
   private static final int MAX_APPROXIMATE_ROUNDS = 3;
   private static final String CHEAPER = "that is cheaper at this size";
 
@@ -130,7 +130,7 @@ final class JoinRunner {
             .map(rows -> found.pairs().union(joinStored(rows, right, round + 1)))
             .orElse(found.pairs());
       }
-      whyExact = ((CellJoin.Outcome.Dropped) outcome).reason();
+      whyExact = ((CellJoin.Outcome.UseExact) outcome).reason();
     }
     if (isFirstRound) {
       report(exact, whyExact);

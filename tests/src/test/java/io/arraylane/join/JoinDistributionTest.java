@@ -1,5 +1,8 @@
 package io.arraylane.join;
 
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.types.StructType;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -265,6 +268,14 @@ public class JoinDistributionTest {
                         + " UNION ALL "
                         + join.formatted("array_distance(l.v, r.v)"))))
         .containsExactly("1.0", "1.0", "1.0", "100.0", "101.0", "102.0");
+  }
+
+  @Test
+  void anOuterJoinKeepsItsRowsWhereTheRightSideHasNoPartition() {
+    JavaRDD<Row> nothing = new JavaSparkContext(spark.sparkContext()).emptyRDD();
+    spark.createDataFrame(nothing, StructType.fromDDL("other INT, u ARRAY<FLOAT>")).createOrReplaceTempView("r");
+    assertThat(sorted(spark.sql("SELECT id, other FROM (SELECT * FROM t WHERE id < 2) LEFT JOIN r ON nearest_by(array_distance(v, u), 1)")))
+        .containsExactly("0 | NULL", "1 | NULL");
   }
 
   @Test

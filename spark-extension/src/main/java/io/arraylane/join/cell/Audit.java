@@ -37,9 +37,9 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 final class Audit {
   /** What becomes of a left row's list. Each kind has buckets of its own. */
   private enum Kind {
-    /** It stands. */
+    /** Its matches are accepted. */
     FINAL,
-    /** Its last match is among the farthest. These stand if a sample of them found enough. */
+    /** Its last match is among the farthest. These are accepted if a sample of them found enough. */
     FAR,
     /**
      * It has too few matches, a selective condition, or a last match far beyond any in the sample.
@@ -81,7 +81,7 @@ final class Audit {
   private final StoredRows stored;
   // The buckets of final lists come first. The other kinds each have those of the left side.
   private final int finalBuckets;
-  private final boolean farRowsStand;
+  private final boolean acceptsFarRows;
 
   Audit(
       SearchSpec spec,
@@ -97,7 +97,7 @@ final class Audit {
         sample.answers.values().stream().sorted(Comparator.comparingLong(ExactAnswer::id)).toList();
     finalBuckets = merged.getNumPartitions();
     stored = store(spec, merged, limits(spec.ranking(), sample), answers, left.rows().buckets());
-    farRowsStand = judgeFarRows(recall);
+    acceptsFarRows = judgeFarRows(recall);
   }
 
   private static Limits limits(Ranking ranking, Sample sample) {
@@ -262,32 +262,32 @@ final class Audit {
     return stored.scan(stored.slices(range, spec.context().cluster().tasksFor(bytes)));
   }
 
-  /** The lists that stand. */
+  /** The lists that are accepted. */
   RDD<MatchList> accepted() {
     SearchSpec lists = spec;
     return Partitions.map(
-        scan(Slice.of(0, buckets(farRowsStand ? Kind.FAR : Kind.FINAL).toBucket())),
+        scan(Slice.of(0, buckets(acceptsFarRows ? Kind.FAR : Kind.FINAL).toBucket())),
         MatchList.class,
         (partition, rows) -> Iterators.each(rows, new MatchListCodec(lists)::read));
   }
 
-  /** The left rows whose lists do not stand, if there are any. */
+  /** The left rows whose lists are not accepted, if there are any. */
   Optional<StoredSide> rejected() {
-    List<Kind> kinds = farRowsStand ? List.of(Kind.AGAIN) : List.of(Kind.FAR, Kind.AGAIN);
+    List<Kind> kinds = acceptsFarRows ? List.of(Kind.AGAIN) : List.of(Kind.FAR, Kind.AGAIN);
     return kinds.stream().allMatch(kind -> stored.rows(buckets(kind)) == 0)
         ? Optional.empty()
         : Optional.of(leftRowsOf(kinds, 1));
   }
 
-  /** What was found for the sampled rows whose lists stand. */
+  /** What was found for the sampled rows whose lists are accepted. */
   Calibrator.Estimate recall() {
     long[] counters = stored.counters();
-    int[] standing =
+    int[] accepted =
         IntStream.range(0, answers.size())
-            .filter(row -> counters[2 * row + 1] <= (farRowsStand ? 1 : 0))
+            .filter(row -> counters[2 * row + 1] <= (acceptsFarRows ? 1 : 0))
             .toArray();
     return Calibrator.Estimate.of(
-        Arrays.stream(standing).mapToDouble(row -> counters[2 * row]).toArray(),
-        Arrays.stream(standing).mapToDouble(row -> answers.get(row).count()).toArray());
+        Arrays.stream(accepted).mapToDouble(row -> counters[2 * row]).toArray(),
+        Arrays.stream(accepted).mapToDouble(row -> answers.get(row).count()).toArray());
   }
 }

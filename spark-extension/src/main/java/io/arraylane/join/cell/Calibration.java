@@ -76,9 +76,9 @@ final class Calibration {
   record Result(
       Overlap overlap, double recall, double leftCopies, double rightCopies, Calibration next) {}
 
-  /** Nothing if no radius gives the recall. {@code shape} is the overlap but for its radius. */
-  Optional<Result> calibrate(CellModels models, Overlap shape, double recall) {
-    List<Map<Integer, Float>> radii = radiiOfCells(models, shape);
+  /** Nothing if no radius gives the recall. The radius of {@code overlap} is ignored. */
+  Optional<Result> calibrate(CellModels models, Overlap overlap, double recall) {
+    List<Map<Integer, Float>> radii = radiiOfCells(models, overlap);
     List<Calibrator.Row> rows = new ArrayList<>();
     int at = 0;
     for (Sample.Query query : sample.queries) {
@@ -109,7 +109,7 @@ final class Calibration {
     }
     return Optional.of(
         new Result(
-            shape.withRadius(chosen),
+            overlap.withRadius(chosen),
             all.estimate(chosen).recall(),
             copies(sent, true) / copies(points, true),
             copies(sent, false) / copies(points, false),
@@ -149,11 +149,11 @@ final class Calibration {
   /**
    * For each point, the cells that it can lie in, each with the least radius that puts it there.
    */
-  private List<Map<Integer, Float>> radiiOfCells(CellModels models, Overlap shape) {
+  private List<Map<Integer, Float>> radiiOfCells(CellModels models, Overlap overlap) {
     int[] firstCells = models.firstCells();
     List<Map<Integer, Float>> radii =
         Stream.<Map<Integer, Float>>generate(HashMap::new).limit(points.size()).toList();
-    for (Located located : locate(models, shape)) {
+    for (Located located : locate(models, overlap)) {
       for (int probe = 0; probe < located.cells().length; probe++) {
         radii
             .get(located.point())
@@ -164,7 +164,7 @@ final class Calibration {
   }
 
   /** The centroids stay on the executors, so the points go to them. */
-  private List<Located> locate(CellModels models, Overlap shape) {
+  private List<Located> locate(CellModels models, Overlap overlap) {
     Map<Integer, List<Integer>> byRegion = new TreeMap<>();
     for (int point = 0; point < points.size(); point++) {
       for (int region : points.get(point).regions()) {
@@ -191,14 +191,14 @@ final class Calibration {
                             locate(
                                 each,
                                 shared.value(),
-                                models.locator(each.region(), shape.maxCells()),
-                                shape))));
+                                models.locator(each.region(), overlap.maxCells()),
+                                overlap))));
     shared.release();
     return located;
   }
 
   private static Iterator<Located> locate(
-      InRegion work, Point[] points, CellModel.Locator locator, Overlap shape) {
+      InRegion work, Point[] points, CellModel.Locator locator, Overlap overlap) {
     List<Point> own = work.points().stream().map(point -> points[point]).toList();
     Probes[] probes =
         locator.probes(
@@ -207,7 +207,7 @@ final class Calibration {
     for (int at = 0; at < probes.length; at++) {
       float[] radii = new float[probes[at].cells().length];
       for (int probe = 0; probe < radii.length; probe++) {
-        radii[probe] = shape.radiusFor(probes[at], probe, own.get(at).isLeft());
+        radii[probe] = overlap.radiusFor(probes[at], probe, own.get(at).isLeft());
       }
       located.add(new Located(work.points().get(at), work.region(), probes[at].cells(), radii));
     }

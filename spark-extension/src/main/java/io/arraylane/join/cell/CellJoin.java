@@ -48,7 +48,7 @@ public final class CellJoin {
     record Found(RDD<Pair> pairs, Optional<StoredSide> searchAgain) implements Outcome {}
 
     /** The exact join must run instead. */
-    record Dropped(String reason) implements Outcome {}
+    record UseExact(String reason) implements Outcome {}
   }
 
   private final JoinContext context;
@@ -100,9 +100,9 @@ public final class CellJoin {
   public Outcome run() {
     Sample sample = phase("sampling", () -> new Sample(context, left, right, plan.sampleRows()));
     if (sample.shareSearchedAgain > 0.5) {
-      return new Outcome.Dropped("most left rows have fewer than k matches");
+      return new Outcome.UseExact("most left rows have fewer than k matches");
     } else if (sample.queries.isEmpty()) {
-      return new Outcome.Dropped("a sample of the left rows has too few matches to calibrate on");
+      return new Outcome.UseExact("a sample of the left rows has too few matches to calibrate on");
     }
     Regions regions = Regions.of(left, right);
     Calibration calibration = new Calibration(context, sample, left);
@@ -119,7 +119,7 @@ public final class CellJoin {
     int k = context.ranking().k();
     CellModel.Recipe recipe =
         recipe(sample, rows -> CellPlanner.cellsFor(rows, k), Double.POSITIVE_INFINITY);
-    Overlap shape = new Overlap(0, context.ranking().ranks(), 1, 1, MAX_CELLS_PER_ROW);
+    Overlap overlap = new Overlap(0, context.ranking().ranks(), 1, 1, MAX_CELLS_PER_ROW);
     Optional<Level> cells =
         train(
             sample,
@@ -127,7 +127,7 @@ public final class CellJoin {
             calibration,
             recipe,
             rows -> CellPlanner.cellsFor(rows, k) * CellPlanner.TRAINING_ROWS_PER_CELL,
-            shape,
+            overlap,
             recall,
             "cells");
     return cells.isEmpty() ? noStructure() : search(sample, regions, cells.get());
@@ -148,7 +148,7 @@ public final class CellJoin {
     double leftRows = (double) left.rows().rows();
     double rightRows = (double) right.rows().rows();
     float rightShare = (float) Math.min(1, 2 * Math.sqrt(leftRows / rightRows));
-    Overlap shape =
+    Overlap overlap =
         new Overlap(
             0,
             context.ranking().ranks(),
@@ -182,7 +182,7 @@ public final class CellJoin {
               calibration,
               recipe(sample, count, regionRows),
               rows -> Math.max(8, count.of(rows)) * CellPlanner.TRAINING_ROWS_PER_REGION,
-              shape,
+              overlap,
               target,
               "regions");
       copies = trained.map(each -> each.result().rightCopies()).orElse(assumed);
@@ -203,7 +203,7 @@ public final class CellJoin {
       Calibration calibration,
       CellModel.Recipe recipe,
       DoubleUnaryOperator trainingRows,
-      Overlap shape,
+      Overlap overlap,
       double target,
       String what) {
     CellModels models =
@@ -216,7 +216,7 @@ public final class CellJoin {
                     regions,
                     recipe,
                     rows -> Math.min(plan.trainingRows(), trainingRows.applyAsDouble(rows))));
-    return phase("calibrating " + what, () -> calibration.calibrate(models, shape, target))
+    return phase("calibrating " + what, () -> calibration.calibrate(models, overlap, target))
         .map(result -> new Level(models, result));
   }
 
@@ -263,7 +263,7 @@ public final class CellJoin {
               group.pairs() * share));
     }
     JoinPlan.ByKey tasks =
-        context.planner(left.equals(right)).eachAlone(left.size(), right.size(), groups);
+        context.planner(left.equals(right)).planEachGroup(left.size(), right.size(), groups);
     if (tasks.cost().pairs() > (0.8 - sample.shareSearchedAgain) * exactCost.pairs()) {
       return tooCostly();
     }
@@ -285,7 +285,7 @@ public final class CellJoin {
             () -> new Audit(spec, sample, left, right, merged, recall));
     Calibrator.Estimate measured = audit.recall();
     if (measured.upperLimit() < recall) {
-      return new Outcome.Dropped("the approximate search found too few of a sample's matches");
+      return new Outcome.UseExact("the approximate search found too few of a sample's matches");
     }
     Optional<StoredSide> rejected = phase("picking the rows to search again", audit::rejected);
     if (isFirstRound) {
@@ -305,11 +305,11 @@ public final class CellJoin {
   }
 
   private static Outcome noStructure() {
-    return new Outcome.Dropped("the vectors cluster too little for cells to reach this recall");
+    return new Outcome.UseExact("the vectors cluster too little for cells to reach this recall");
   }
 
   private static Outcome tooCostly() {
-    return new Outcome.Dropped("at this recall, cells would save too little on these vectors");
+    return new Outcome.UseExact("at this recall, cells would save too little on these vectors");
   }
 
   private <T> T phase(String name, Supplier<T> jobs) {

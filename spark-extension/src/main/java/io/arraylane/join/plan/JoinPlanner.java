@@ -34,7 +34,7 @@ public record JoinPlanner(Cluster cluster, JoinShape shape) {
     // The left rows have no ids that would survive a retry, so there can be no merge.
     if (shape.hasPer()
         || right.bytes() > (double) cluster.blockBytes()
-        || !isSpreadOut(estimate, right)) {
+        || !hasEnoughPartitions(estimate, right)) {
       return Optional.empty();
     }
     double passes =
@@ -55,7 +55,7 @@ public record JoinPlanner(Cluster cluster, JoinShape shape) {
     SideSize right = guessed(estimate, left);
     CostModel model = new CostModel(cluster, shape, left, right);
     double memory = (double) left.rows() * model.leftRowMemory();
-    if (memory > (double) cluster.blockBytes() || !isSpreadOut(estimate, left)) {
+    if (memory > (double) cluster.blockBytes() || !hasEnoughPartitions(estimate, left)) {
       return Optional.empty();
     }
     boolean isMerged = shape.needsMerge(true);
@@ -108,9 +108,10 @@ public record JoinPlanner(Cluster cluster, JoinShape shape) {
         .filter(plan -> taskSeconds <= BlockPlanner.TASK_SECONDS);
   }
 
-  private boolean isSpreadOut(SideEstimate streamed, SideSize held) {
+  /** The more rows are held, the more streamed partitions each core needs. With none, no task would run. */
+private boolean hasEnoughPartitions(SideEstimate streamed, SideSize held) {
     int waves = held.rows() <= FEW_ROWS ? 0 : held.rows() <= MANY_ROWS ? 1 : 4;
-    return streamed.partitions() >= waves * cluster.cores();
+    return streamed.partitions() >= Math.max(1, waves * cluster.cores());
   }
 
   /** The size of a side whose rows are like those of the measured one. */
@@ -183,16 +184,16 @@ public record JoinPlanner(Cluster cluster, JoinShape shape) {
   /** For sides that are stored by key, with a group for each bucket. */
   public JoinPlan.ByKey byKey(SideSize left, SideSize right, List<RowGroup> buckets) {
     CostModel model = new CostModel(cluster, shape, left, right);
-    return eachAlone(model, packed(model, buckets), true);
+    return planEachGroup(model, packed(model, buckets), true);
   }
 
   /** For groups that cannot share a block, such as regions. Their rows are stored already. */
-  public JoinPlan.ByKey eachAlone(SideSize left, SideSize right, List<RowGroup> groups) {
-    return eachAlone(new CostModel(cluster, shape, left, right), groups, false);
+  public JoinPlan.ByKey planEachGroup(SideSize left, SideSize right, List<RowGroup> groups) {
+    return planEachGroup(new CostModel(cluster, shape, left, right), groups, false);
   }
 
   /** Each group gets its share of the cores and of the tasks. */
-  private JoinPlan.ByKey eachAlone(CostModel model, List<RowGroup> groups, boolean countsStorage) {
+  private JoinPlan.ByKey planEachGroup(CostModel model, List<RowGroup> groups, boolean countsStorage) {
     double total = groups.stream().mapToDouble(group -> seconds(model, group)).sum();
     int spareTasks = Math.max(0, MAX_TASKS - groups.size());
     List<JoinPlan.Exact> parts = new ArrayList<>();

@@ -79,7 +79,7 @@ public final class BoxStage implements Serializable {
     return metric.bound().filter(bound -> bound.geometry() != Bound.Geometry.PRODUCT).isPresent()
         && metric.isSimilarity() == search.goal().wantsLargeScores()
         && ranking.nulls() == Ranking.Nulls.DROPPED
-        && ranking.ties() != Ranking.Ties.DENSE
+        && !ranking.keepsTies()
         && (ranking.ranks()
             ? search.goal().formula().steps().isEmpty()
             : Double.isFinite(search.goal().worstScore()));
@@ -97,7 +97,7 @@ public final class BoxStage implements Serializable {
         IntStream.range(0, boxes.regions())
             .mapToObj(box -> RowGroup.ofBucket(box, lefts, rights))
             .toList();
-    JoinPlan.ByKey plan = context.planner(false).eachAlone(left.size(), right.size(), groups);
+    JoinPlan.ByKey plan = context.planner(false).planEachGroup(left.size(), right.size(), groups);
     SearchSpec spec =
         SearchSpec.of(context, context.model(left, right), true, context.search().outer());
     RDD<MatchList> found =

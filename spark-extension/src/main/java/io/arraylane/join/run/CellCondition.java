@@ -20,7 +20,7 @@ final class CellCondition implements PairCondition<Payload> {
     hasCells = value;
   }
 
-  /** Due just before the search starts on the group. */
+  /** Call this just before searching the group. */
   PairGroup enter(RowBlock.Group group) {
     cell = group.cell();
     return group.rows();

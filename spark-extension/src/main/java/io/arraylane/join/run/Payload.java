@@ -4,7 +4,8 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /** What a block keeps of a row beside its embedding. */
 public final class Payload {
-  final UnsafeRow columns;
+  /** Null once the search no longer needs them. */
+UnsafeRow columns;
 
   /** Null unless the join keeps one match for each value. */
   final UnsafeRow distinctValue;

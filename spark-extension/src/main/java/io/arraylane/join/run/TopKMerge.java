@@ -46,7 +46,7 @@ public final class TopKMerge implements Iterator<MatchList> {
   private boolean isMatched;
   private boolean canMatch;
   // Null unless there is no ranking and a pair may have been found twice.
-  private final Set<Long> seen;
+  private Set<Long> seen;
 
   private TopKMerge(Ranking ranking, Iterator<MatchList> sorted, boolean hasRepeats) {
     this.ranking = ranking;
@@ -168,7 +168,7 @@ public final class TopKMerge implements Iterator<MatchList> {
       if (matches.size() > 2 * ranking.k() + SPARE_MATCHES && ranking.isLimited()) {
         matches = best(matches);
       }
-      // Only ties or a threshold leave more than this, and then the matches may go out in parts.
+      // Only ties or a threshold exceed this limit. The row then gets several lists, and the operator above ranks any ties again.
     } while (isOf(first.leftId())
         && Objects.equals(next.per(), first.per())
         && matches.size() <= 2 * ranking.k() + SPARE_MATCHES);
@@ -183,9 +183,8 @@ public final class TopKMerge implements Iterator<MatchList> {
       left = null;
       isMatched = false;
       canMatch = false;
-      if (seen != null) {
-        seen.clear();
-      }
+      // A cleared set would keep the large table of a row with very many matches.
+seen = seen == null || seen.isEmpty() ? seen : new HashSet<>();
     }
     return merged;
   }
