@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import struct
 from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
@@ -107,3 +108,16 @@ def _numbers(row: Any) -> list[float | None]:
         if each is not None and not hasattr(type(each), "__float__"):
             raise wrong_type("an element of a vector", "a number or None", each)
     return [None if each is None else float(each) for each in items]
+
+
+def bits(value: Any) -> Column:
+    """Bytes, or integers that are bytes, as a BINARY constant."""
+    try:
+        if isinstance(value, (bytes, bytearray)):
+            return F.lit(bytes(value))
+        numbers = [operator.index(each) for each in value]
+    except TypeError:
+        raise wrong_type("bits", "a column, bytes, or integers that are bytes", value) from None
+    if not all(-128 <= each <= 255 for each in numbers):
+        raise ValueError("bits must be bytes, from -128 to 255, as numpy.packbits gives them")
+    return F.lit(bytes(each & 0xFF for each in numbers))

@@ -7,7 +7,6 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from pyspark.sql import Column, DataFrame, SparkSession
-from pyspark.sql import functions as F
 
 from arraylane._arguments import (
     expressions,
@@ -20,7 +19,7 @@ from arraylane._arguments import (
     wrong_type,
 )
 from arraylane._call import call
-from arraylane._constants import constant
+from arraylane._constants import bits, constant
 
 if TYPE_CHECKING:
     import pandas  # type: ignore[import-untyped, unused-ignore]
@@ -120,7 +119,7 @@ def search(
     >>> search(items, "v", model.encode("a red bicycle"), k=5)
     """
     if not isinstance(query, Column):
-        query = F.lit(bytes(query)) if metric in _ON_BITS else constant(query)
+        query = bits(query) if metric in _ON_BITS else constant(query)
     return call(
         "search",
         df=frame("df", df),

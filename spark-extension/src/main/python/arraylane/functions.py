@@ -7,16 +7,15 @@ constant, and is sent as one literal.
 from __future__ import annotations
 
 import inspect
-import operator
 from collections.abc import Callable, Iterable
-from typing import Any, SupportsIndex, Union, cast
+from typing import Any, Union
 
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 from pyspark.sql.types import DataType
 
 from arraylane._arguments import integer, number, recall_arguments, wrong_type
-from arraylane._constants import constant
+from arraylane._constants import bits, constant
 from arraylane._pyspark import lambda_column
 from arraylane._scores import as_score
 from arraylane._session import require_functions
@@ -339,17 +338,7 @@ def _vector(value: Vector, dimensions: int = 1) -> ColumnOrName:
 
 
 def _bits(value: Vector) -> ColumnOrName:
-    if isinstance(value, (Column, str)):
-        return value
-    try:
-        if isinstance(value, (bytes, bytearray)):
-            return F.lit(bytes(value))
-        numbers = [operator.index(each) for each in cast("Iterable[SupportsIndex]", value)]
-    except TypeError:
-        raise wrong_type("bits", "a column, bytes, or integers that are bytes", value) from None
-    if not all(-128 <= each <= 255 for each in numbers):
-        raise ValueError("bits must be bytes, from -128 to 255, as numpy.packbits gives them")
-    return F.lit(bytes(each & 0xFF for each in numbers))
+    return value if isinstance(value, (Column, str)) else bits(value)
 
 
 def _packing(dtype: Any) -> Column:

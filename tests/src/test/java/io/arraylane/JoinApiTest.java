@@ -48,6 +48,24 @@ class JoinApiTest {
   }
 
   @Test
+  void aLaterFilterOnAHiddenColumnKeepsTheRankAndTheGroups() {
+    Dataset<Row> first = spark.sql(POINTS).where("id = 1");
+    Nearest nearest = Nearest.by("l2", "v").per("g");
+    assertThat(
+            TestSpark.lines(
+                Arraylane.nearestJoin(first, points, 1, nearest)
+                    .where(points.col("id").gt(1))
+                    .select("id_right")))
+        .containsExactly("3");
+    assertThat(
+            TestSpark.lines(
+                Arraylane.nearestJoin(first, points, 2, nearest.rank("n"))
+                    .where(points.col("id").gt(1))
+                    .select("id_right", "n")))
+        .containsExactlyInAnyOrder("2 | 2", "3 | 1");
+  }
+
+  @Test
   void ranksFollowTheScoresDirectionForEachOfEqualRows() {
     Dataset<Row> twice = spark.sql("SELECT array(1F, 0F) AS v, map(1, 2) AS m FROM range(2)");
     Dataset<Row> items = spark.sql("SELECT id, array(1F, float(id)) AS v FROM range(5)");

@@ -44,14 +44,19 @@ public final class MatchRank extends ExpressionNode {
   /** To follow {@link JoinByRank}. */
   public static LogicalPlan rewrite(LogicalPlan plan) {
     return plan.transformUpWithSubqueries(
-        Scala.total(
-            node ->
-                node instanceof Project project
-                        && project.projectList().nonEmpty()
-                        && project.projectList().last() instanceof Alias last
-                        && last.child() instanceof MatchRank rank
-                    ? rank.resolveIn(project, last)
-                    : node));
+        Scala.total(node -> node instanceof Project project ? resolve(project) : node));
+  }
+
+  /**
+   * It need not be the last column, since Spark appends those that a later filter or sort needs.
+   */
+  private static LogicalPlan resolve(Project project) {
+    for (Expression column : Trees.expressions(project.projectList())) {
+      if (column instanceof Alias own && own.child() instanceof MatchRank rank) {
+        return rank.resolveIn(project, own);
+      }
+    }
+    return project;
   }
 
   private LogicalPlan resolveIn(Project project, Alias own) {
@@ -59,7 +64,7 @@ public final class MatchRank extends ExpressionNode {
     Attribute rank = own.toAttribute().newInstance().withName("_" + own.name());
     List<Expression> columns = new ArrayList<>(Trees.expressions(project.projectList()));
     columns.set(
-        columns.size() - 1, Trees.mapChildren(own, marker -> isRead ? rank : Trees.literal(0)));
+        columns.indexOf(own), Trees.mapChildren(own, marker -> isRead ? rank : Trees.literal(0)));
     return Terms.select(addedTo(project.child(), rank), columns);
   }
 

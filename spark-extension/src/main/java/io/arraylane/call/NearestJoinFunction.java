@@ -226,7 +226,9 @@ final class NearestJoinFunction {
     Alias rank =
         Trees.alias(
             new MatchRank(groups.stream().map(ofRight).toList(), perCount, isOuter, hasRank),
-            hasRank ? Terms.newName(arguments, "rank", arguments.text("rank", ""), taken) : "rank");
+            hasRank
+                ? Terms.newName(arguments, "rank", arguments.text("rank", ""), taken)
+                : "__match_rank");
     LogicalPlan ranked =
         Terms.select(pairs, Stream.concat(columns.stream(), Stream.of(rank)).toList());
     return hasRank

@@ -30,8 +30,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Takes one join from its inputs to its last stage, on the driver. It stores and so measures the
- * side that seems smaller, and asks the planner whether the other side can be streamed without a shuffle. If
- * not, it stores that too and asks for a plan. Either way each side is computed once.
+ * side that seems smaller, and asks the planner whether the other side can be streamed without a
+ * shuffle. If not, it stores that too and asks for a plan. Either way each side is computed once.
  */
 final class JoinRunner {
   private static final Logger LOG = LoggerFactory.getLogger(JoinRunner.class);

@@ -96,7 +96,8 @@ public final class StoredRows implements Serializable {
   }
 
   /**
-   * Rows without an id, whose second column is the checksum. In a large shuffle, empty buckets get none.
+   * Rows without an id, whose second column is the checksum. In a large shuffle, empty buckets get
+   * none.
    */
   private static Iterator<Entry> trailers(MapOutput output, int columns, boolean toEveryBucket) {
     UnsafeRowWriter writer = new UnsafeRowWriter(columns);

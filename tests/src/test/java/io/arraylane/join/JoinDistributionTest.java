@@ -1,8 +1,5 @@
 package io.arraylane.join;
 
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.sql.types.StructType;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,11 +11,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.LongAccumulator;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -273,8 +273,13 @@ public class JoinDistributionTest {
   @Test
   void anOuterJoinKeepsItsRowsWhereTheRightSideHasNoPartition() {
     JavaRDD<Row> nothing = new JavaSparkContext(spark.sparkContext()).emptyRDD();
-    spark.createDataFrame(nothing, StructType.fromDDL("other INT, u ARRAY<FLOAT>")).createOrReplaceTempView("r");
-    assertThat(sorted(spark.sql("SELECT id, other FROM (SELECT * FROM t WHERE id < 2) LEFT JOIN r ON nearest_by(array_distance(v, u), 1)")))
+    spark
+        .createDataFrame(nothing, StructType.fromDDL("other INT, u ARRAY<FLOAT>"))
+        .createOrReplaceTempView("r");
+    assertThat(
+            sorted(
+                spark.sql(
+                    "SELECT id, other FROM (SELECT * FROM t WHERE id < 2) LEFT JOIN r ON nearest_by(array_distance(v, u), 1)")))
         .containsExactly("0 | NULL", "1 | NULL");
   }
 

@@ -39,7 +39,9 @@ final class Audit {
   private enum Kind {
     /** Its matches are accepted. */
     FINAL,
-    /** Its last match is among the farthest. These are accepted if a sample of them found enough. */
+    /**
+     * Its last match is among the farthest. These are accepted if a sample of them found enough.
+     */
     FAR,
     /**
      * It has too few matches, a selective condition, or a last match far beyond any in the sample.

@@ -5,8 +5,9 @@ import java.io.Serializable;
 import java.util.Arrays;
 
 /**
- * Which cells a row lies in: its nearest, and its n-th nearest if the boundary with that cell is at most radius / n from the row. So a row deep inside a cell lies in one, and a row between several lies in a
- * few. With the same radius for every boundary, real embeddings needed twice the copies.
+ * Which cells a row lies in: its nearest, and its n-th nearest if the boundary with that cell is at
+ * most radius / n from the row. So a row deep inside a cell lies in one, and a row between several
+ * lies in a few. With the same radius for every boundary, real embeddings needed twice the copies.
  *
  * @param isRelative whether the radius is a share of the row's distance to its nearest centroid. A
  *     row far from all centroids has far neighbours too. Under a threshold, the distance that

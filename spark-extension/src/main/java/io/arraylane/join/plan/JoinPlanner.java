@@ -108,8 +108,11 @@ public record JoinPlanner(Cluster cluster, JoinShape shape) {
         .filter(plan -> taskSeconds <= BlockPlanner.TASK_SECONDS);
   }
 
-  /** The more rows are held, the more streamed partitions each core needs. With none, no task would run. */
-private boolean hasEnoughPartitions(SideEstimate streamed, SideSize held) {
+  /**
+   * The more rows are held, the more streamed partitions each core needs. With none, no task would
+   * run.
+   */
+  private boolean hasEnoughPartitions(SideEstimate streamed, SideSize held) {
     int waves = held.rows() <= FEW_ROWS ? 0 : held.rows() <= MANY_ROWS ? 1 : 4;
     return streamed.partitions() >= Math.max(1, waves * cluster.cores());
   }
@@ -193,7 +196,8 @@ private boolean hasEnoughPartitions(SideEstimate streamed, SideSize held) {
   }
 
   /** Each group gets its share of the cores and of the tasks. */
-  private JoinPlan.ByKey planEachGroup(CostModel model, List<RowGroup> groups, boolean countsStorage) {
+  private JoinPlan.ByKey planEachGroup(
+      CostModel model, List<RowGroup> groups, boolean countsStorage) {
     double total = groups.stream().mapToDouble(group -> seconds(model, group)).sum();
     int spareTasks = Math.max(0, MAX_TASKS - groups.size());
     List<JoinPlan.Exact> parts = new ArrayList<>();

@@ -80,8 +80,11 @@ final class LeftBlockSearch {
             lefts.groupsWith(rights.block()).entrySet().iterator(),
             groups -> against(rights, groups.getKey(), groups.getValue())),
         () -> {
-  if (isDistinct() && !spec.carriesRight()) { rights.block().dropColumns(); }
-  return holdsTooManyPayloads() ? takeAll() : Collections.emptyIterator(); });
+          if (isDistinct() && !spec.carriesRight()) {
+            rights.block().dropColumns();
+          }
+          return holdsTooManyPayloads() ? takeAll() : Collections.emptyIterator();
+        });
   }
 
   private Iterator<MatchList> against(
@@ -124,7 +127,10 @@ final class LeftBlockSearch {
     return own.size() > maxHeldMatches ? own : theirs;
   }
 
-  /** Switches to the top-k lists for this value of {@code per}. If memory is short, they go to the merge after this right block. */
+  /**
+   * Switches to the top-k lists for this value of {@code per}. If memory is short, they go to the
+   * merge after this right block.
+   */
   private TopK<Payload> select(UnsafeRow per) {
     TopK<Payload> lists = best.containsKey(per) ? best.get(per) : newTopK(lefts);
     if (best.size() * lefts.rows().count() * (spec.topKBytesPerRow() + Long.BYTES)
@@ -138,13 +144,16 @@ final class LeftBlockSearch {
     return lists;
   }
 
-  private boolean isDistinct() { return !spec.expressions().right().distinctBy().isEmpty(); }
+  private boolean isDistinct() {
+    return !spec.expressions().right().distinctBy().isEmpty();
+  }
 
-private TopK<Payload> newTopK(RowBlock block) {
+  private TopK<Payload> newTopK(RowBlock block) {
     return new TopK<>(
         block.rows(),
         spec.ranking(),
-        spec.carriesRight() || isDistinct(), isDistinct() ? payload -> payload.distinctValue : null);
+        spec.carriesRight() || isDistinct(),
+        isDistinct() ? payload -> payload.distinctValue : null);
   }
 
   /** A top-k list keeps wide right payloads in memory long after their block has passed. */

@@ -159,7 +159,9 @@ public final class RowBlock {
     return keys.get(row);
   }
 
-  /** Frees the payloads' columns, which top-k lists that refer to these rows would keep in memory. */
+  /**
+   * Frees the payloads' columns, which top-k lists that refer to these rows would keep in memory.
+   */
   void dropColumns() {
     IntStream.range(0, rows.count()).forEach(row -> rows.payload(row).columns = null);
   }

@@ -168,7 +168,8 @@ public final class TopKMerge implements Iterator<MatchList> {
       if (matches.size() > 2 * ranking.k() + SPARE_MATCHES && ranking.isLimited()) {
         matches = best(matches);
       }
-      // Only ties or a threshold exceed this limit. The row then gets several lists, and the operator above ranks any ties again.
+      // Only ties or a threshold exceed this limit. The row then gets several lists, and the
+      // operator above ranks any ties again.
     } while (isOf(first.leftId())
         && Objects.equals(next.per(), first.per())
         && matches.size() <= 2 * ranking.k() + SPARE_MATCHES);
@@ -184,7 +185,7 @@ public final class TopKMerge implements Iterator<MatchList> {
       isMatched = false;
       canMatch = false;
       // A cleared set would keep the large table of a row with very many matches.
-seen = seen == null || seen.isEmpty() ? seen : new HashSet<>();
+      seen = seen == null || seen.isEmpty() ? seen : new HashSet<>();
     }
     return merged;
   }

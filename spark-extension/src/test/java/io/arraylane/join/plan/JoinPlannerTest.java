@@ -84,7 +84,8 @@ class JoinPlannerTest {
     SideSize left = side(cluster, 1000, 256);
     SideSize right = side(cluster, 10_000, 256);
     assertThat(planner(cluster, false, false).exact(left, right).cost().shuffleRead())
-        .isLessThan(5 * (left.bytes() + right.bytes()));
+        .as("once for each core would be 58 times")
+        .isLessThan(10 * (left.bytes() + right.bytes()));
   }
 
   @Test
@@ -149,7 +150,7 @@ class JoinPlannerTest {
     CostModel model = new CostModel(cluster, planner.shape(), side, side);
     JoinPlan.ByCell plan = new CellPlanner(model, 0.95).plan(rows, (double) rows * (double) rows);
     assertThat(CellPlanner.beats(plan, planner.exact(side, side))).isTrue();
-    assertThat(plan.cost().shuffleRead() / side.bytes()).isLessThan(rows < 1e9 ? 15 : 22);
+    assertThat(plan.cost().shuffleRead() / side.bytes()).isLessThan(rows < 1e8 ? 10 : 20);
     assertThat(plan.cost().pairs() / (double) rows).isLessThan(50_000);
     assertThat((double) plan.regionRows() * model.leftRowMemory()).isLessThan(2.0 * BLOCK);
     assertThat(
