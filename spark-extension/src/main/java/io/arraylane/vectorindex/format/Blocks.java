@@ -58,7 +58,8 @@ final class Blocks {
     }
     int length = bytes.getInt();
     int start = bytes.position();
-    if (bytes.position(start + length).getInt() != checksum(bytes.array(), start, length)) {
+    if (bytes.position(start + length).getInt()
+        != checksum(bytes.array(), bytes.arrayOffset() + start, length)) {
       throw new DamagedIndexException(file, "fails its checksum");
     }
     return bytes.slice(start, length);
@@ -99,7 +100,7 @@ final class Blocks {
         new DataOutputStream(new BufferedOutputStream(folder.create(name)))) {
       write(out, bytes, bytes.length);
     }
-    return bytes.length + OVERHEAD;
+    return (long) bytes.length + OVERHEAD;
   }
 
   static <T> T readFile(IndexFolder folder, String name, long length, Reader<T> contents) {
