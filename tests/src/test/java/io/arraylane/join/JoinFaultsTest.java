@@ -189,7 +189,7 @@ public class JoinFaultsTest {
             (UDF1<Long, Long>)
                 id -> input == Input.SAME_VALUES ? 0 : TaskContext.get().taskAttemptId(),
             DataTypes.LongType);
-    spark.udf().register("version", input == Input.RANDOM ? version.asNondeterministic() : version);
+    spark.udf().register("attempt", input == Input.RANDOM ? version.asNondeterministic() : version);
     table("l", plan.lefts, plan.size());
     if (plan.lefts == plan.rights) {
       spark.table("l").createOrReplaceTempView("r");
@@ -216,7 +216,7 @@ public class JoinFaultsTest {
         .selectExpr(
             "value AS id",
             "bigint(pmod(hash(value), %d)) AS part".formatted(PARTITIONS),
-            "version(value) AS version")
+            "attempt(value) AS version")
         .selectExpr(
             "*",
             "vector(id, version, %d) AS v".formatted(size),

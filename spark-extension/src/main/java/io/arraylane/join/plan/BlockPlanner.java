@@ -47,7 +47,7 @@ record BlockPlanner(CostModel model) {
             + (model.rowSeconds(model.right(), (double) group.rightRows())
                     + model.matchSeconds((double) group.rightRows(), (double) group.rightRows()))
                 * leftBlocks(group);
-    double most = Math.max(leftBlocks(group), 4 * seconds / longestTask()) + cores;
+    double most = Math.max(leftBlocks(group), 4 * seconds / TASK_SECONDS) + cores;
     for (long waves = 1; ; waves += 1 + waves / 4) {
       counts.add((int) Math.min(maxTasks, waves * cores));
       if (waves * cores >= Math.min(maxTasks, most)) {
@@ -60,15 +60,11 @@ record BlockPlanner(CostModel model) {
     JoinCost cost = plan.cost();
     double waves = Math.ceil((double) cost.tasks() / cores);
     double merge = model.shape().needsMerge(plan.splitsRows()) ? 3 * model.taskOverhead() : 0;
-    double tooLong = Math.max(0, cost.taskSeconds() / longestTask() - 1);
+    double tooLong = Math.max(0, cost.taskSeconds() / TASK_SECONDS - 1);
     return 1e15 * tooLong
         + waves * cost.taskSeconds()
         + merge
         + WASTE_WEIGHT * cost.coreSeconds() / Math.sqrt(cores);
-  }
-
-  double longestTask() {
-    return TASK_SECONDS * Math.min(1, model.cluster().scale());
   }
 
   /** Rows fall into blocks by chance, so small blocks need room to spare. */

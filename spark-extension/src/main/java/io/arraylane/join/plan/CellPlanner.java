@@ -1,5 +1,7 @@
 package io.arraylane.join.plan;
 
+import java.util.stream.IntStream;
+
 /** Plans an approximate join, and predicts its cost from what real embeddings have needed. */
 public record CellPlanner(CostModel model, double recall) {
   /** The most that the calibration sample brings to the driver. */
@@ -67,11 +69,13 @@ public record CellPlanner(CostModel model, double recall) {
     double regions =
         blocks <= MAX_UNSPLIT_BLOCKS ? 1 : regionsFor((double) largestGroup / (double) regionRows);
     int levels = (int) Math.ceil(Math.log(regions) / Math.log(maxRegions(trainingRows)));
+    // Each level copies the copies of the one before.
+    double perLevel = copiesFor(Math.pow(regions, 1.0 / Math.max(1, levels)));
     // Without a shuffle, a left row is searched for once for each block of right rows.
     double copies =
         levels == 0
             ? Math.max(1, model.shape().isSelf() ? (blocks + 1) / 2 : blocks)
-            : copiesFor(regions);
+            : Math.pow(perLevel, levels);
 
     double sampleBytes = (1 + MATCHES_PER_SAMPLE) * ((double) right.size() * Float.BYTES + 64);
     // A high recall can be shown only on a sample in which a few rows may fail.
@@ -96,7 +100,7 @@ public record CellPlanner(CostModel model, double recall) {
             + model.pairSeconds(3 * (lefts + rights) * cells);
     double search =
         model.pairSeconds(cellPairs + samplePairs)
-            + model.copySeconds(lefts, rights) * (1 + levels) / 2
+            + model.copySeconds(lefts, rights) * (levels == 0 ? 0.5 : 1)
             + Math.min(1, model.cluster().scale()) * overhead;
     int tasks =
         (int)
@@ -106,7 +110,9 @@ public record CellPlanner(CostModel model, double recall) {
                     model.cluster().cores(),
                     model.cluster().blocksFor(lefts * model.leftRowMemory() / 2)));
     double planning = PLANNING_TASKS * model.taskOverhead() * model.cluster().cores();
-    double routed = levels * (lefts * left.rowBytes() + rights * right.rowBytes());
+    double allLevels =
+        IntStream.range(0, levels).mapToDouble(level -> Math.pow(perLevel, -level)).sum();
+    double routed = allLevels * (lefts * left.rowBytes() + rights * right.rowBytes());
     double matchBytes = model.matchBytes(lefts + (double) left.rows(), rowsInRegion);
     double loaded = lefts * left.rowBytes() + rights * right.rowBytes();
     JoinCost cost =

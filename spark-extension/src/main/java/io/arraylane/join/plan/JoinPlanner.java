@@ -59,8 +59,7 @@ public record JoinPlanner(Cluster cluster, JoinShape shape) {
       return Optional.empty();
     }
     boolean isMerged = shape.needsMerge(true);
-    double byTime =
-        2 * model.pairSeconds(pairs(left, right)) / new BlockPlanner(model).longestTask();
+    double byTime = 2 * model.pairSeconds(pairs(left, right)) / BlockPlanner.TASK_SECONDS;
     int streams =
         (int)
             Math.max(
@@ -217,7 +216,7 @@ public record JoinPlanner(Cluster cluster, JoinShape shape) {
     double total = buckets.stream().mapToDouble(group -> seconds(model, group)).sum();
     double target =
         Math.min(
-            new BlockPlanner(model).longestTask() / 2,
+            BlockPlanner.TASK_SECONDS / 2,
             Math.max(total / cluster.cores() / 4, model.taskOverhead()));
     List<RowGroup> groups = new ArrayList<>();
     RowGroup open = buckets.get(0);

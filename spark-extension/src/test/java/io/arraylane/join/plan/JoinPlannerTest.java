@@ -150,7 +150,7 @@ class JoinPlannerTest {
     CostModel model = new CostModel(cluster, planner.shape(), side, side);
     JoinPlan.ByCell plan = new CellPlanner(model, 0.95).plan(rows, (double) rows * (double) rows);
     assertThat(CellPlanner.beats(plan, planner.exact(side, side))).isTrue();
-    assertThat(plan.cost().shuffleRead() / side.bytes()).isLessThan(rows < 1e8 ? 10 : 20);
+    assertThat(plan.cost().shuffleRead() / side.bytes()).isLessThan(rows < 1e8 ? 10 : 25);
     assertThat(plan.cost().pairs() / (double) rows).isLessThan(50_000);
     assertThat((double) plan.regionRows() * model.leftRowMemory()).isLessThan(2.0 * BLOCK);
     assertThat(
