@@ -66,6 +66,33 @@ class JoinApiTest {
   }
 
   @Test
+  void anArgumentMayBeComputedFromAnother() {
+    Dataset<Row> centres =
+        points
+            .groupBy(col("g").as("team"))
+            .agg(org.apache.spark.sql.functions.max("v").as("centre"));
+    Nearest nearest = Nearest.by("l2", "centre", "v").rank("n");
+    assertThat(
+            TestSpark.lines(
+                Arraylane.nearestJoin(centres, points, 1, nearest).select("team", "id")))
+        .containsExactlyInAnyOrder("a | 4", "b | 3");
+    Dataset<Row> seen = points.where("id >= 3").select(col("g").as("team"), col("id"));
+    assertThat(
+            TestSpark.lines(
+                Arraylane.nearestJoin(centres, points, 1, nearest.exclude(seen))
+                    .select("team", "id")))
+        .containsExactlyInAnyOrder("a | 3", "b | 2");
+    Duplicate rule =
+        Duplicate.distance("v", 0)
+            .orderBy(col("id"))
+            .against(centres.select(col("centre").as("v")));
+    assertThat(TestSpark.lines(Arraylane.deduplicate(points, rule).select("id")))
+        .containsExactlyInAnyOrder("1", "2", "5");
+    assertThat(TestSpark.lines(Arraylane.duplicates(points, rule).select("id")))
+        .containsExactlyInAnyOrder("3", "4");
+  }
+
+  @Test
   void ranksFollowTheScoresDirectionForEachOfEqualRows() {
     Dataset<Row> twice = spark.sql("SELECT array(1F, 0F) AS v, map(1, 2) AS m FROM range(2)");
     Dataset<Row> items = spark.sql("SELECT id, array(1F, float(id)) AS v FROM range(5)");

@@ -2,6 +2,7 @@ package io.arraylane.interop;
 
 import java.util.List;
 import org.apache.spark.sql.catalyst.analysis.AnsiTypeCoercion$;
+import org.apache.spark.sql.catalyst.analysis.DeduplicateRelations$;
 import org.apache.spark.sql.catalyst.analysis.PersistedView$;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction$;
 import org.apache.spark.sql.catalyst.analysis.ViewType;
@@ -26,6 +27,7 @@ import org.apache.spark.sql.catalyst.plans.LeftOuter$;
 import org.apache.spark.sql.catalyst.plans.LeftSemi$;
 import org.apache.spark.sql.catalyst.plans.RightOuter$;
 import org.apache.spark.sql.catalyst.plans.logical.ColumnStat;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.types.DataType;
 import scala.Option;
 import scala.collection.immutable.Seq;
@@ -65,6 +67,11 @@ public final class Singletons {
 
   public static ExpressionSet setOf(List<Expression> expressions) {
     return ExpressionSet$.MODULE$.apply(Scala.seq(expressions));
+  }
+
+  /** The plan with new column ids for each further use of a table, as the analyzer gives them. */
+  public static LogicalPlan withDistinctRelations(LogicalPlan plan) {
+    return DeduplicateRelations$.MODULE$.apply(plan);
   }
 
   /** A call by name, for the analyzer to look up. */

@@ -2,6 +2,7 @@ package io.arraylane.analysis.registry;
 
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
+import io.arraylane.interop.Singletons;
 import io.arraylane.interop.TableCalls;
 import io.arraylane.interop.Trees;
 import java.util.ArrayList;
@@ -78,7 +79,10 @@ public final class ClientCall {
     if (arguments.size() == 2
         && arguments.get(0) instanceof Opaque first
         && first.value instanceof Continuation rest) {
-      return rest.next.apply(((FunctionTableSubqueryArgumentExpression) arguments.get(1)).plan());
+      // Spark skips a plan that was resolved from the start. If it renewed a table's ids later, it
+      // would not update the columns that the next step has put above an unresolved operator.
+      LogicalPlan resolved = ((FunctionTableSubqueryArgumentExpression) arguments.get(1)).plan();
+      return rest.next.apply(Singletons.withDistinctRelations(resolved));
     }
     String name = arguments.size() % 2 == 1 ? arguments.get(0).toString() : "";
     TableFunction function =
