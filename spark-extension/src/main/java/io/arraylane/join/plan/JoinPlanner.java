@@ -22,6 +22,9 @@ public record JoinPlanner(Cluster cluster, JoinShape shape) {
   // A task's cutoffs improve as it goes on, and each task adds k matches for a row to the merge.
   private static final int BLOCKS_PER_STREAM = 4;
 
+  // A merge holds all of a row's matches in memory, with any payloads that they carry.
+  private static final int MAX_WIDE_MATCHES = 128;
+
   // In more dimensions, nearly every box touches every other.
   private static final int MAX_BOX_DIMENSIONS = 8;
   // For each of a row's k matches.
@@ -72,7 +75,9 @@ public record JoinPlanner(Cluster cluster, JoinShape shape) {
     double searches = (double) left.rows() * tasks;
     // Each match takes its right payload to the merge, which must cost less than storing the side.
     boolean isWide = isMerged && shape.showsRight() && !estimate.hasNarrowPayload();
-    if (isWide && searches * shape.ranking().k() > (double) Math.max(right.rows(), MANY_ROWS)) {
+    int k = shape.ranking().k();
+    if (isWide
+        && (k > MAX_WIDE_MATCHES || searches * k > (double) Math.max(right.rows(), MANY_ROWS))) {
       return Optional.empty();
     }
     double rights = (double) right.rows() / Math.max(1, tasks);

@@ -30,7 +30,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
  */
 public final class TopKMerge implements Iterator<MatchList> {
   // Held matches are cut back to the best k when there are so many more.
-  private static final int SPARE_MATCHES = 4096;
+  private static final int SPARE_MATCHES = 128;
 
   /** The search of one task, which may add its input to the output's checksum. */
   public interface Search<T> extends Serializable {
