@@ -103,7 +103,8 @@ class LongRunningTest {
   private static boolean isInOurLoop() {
     return Thread.getAllStackTraces().values().stream()
         .flatMap(Arrays::stream)
-        .anyMatch(frame -> frame.getClassName().matches("io.arraylane.*(JoinTask|ElementWalker)"));
+        .anyMatch(
+            frame -> frame.getClassName().matches("io.arraylane.*(LeftBlockSearch|ElementWalker)"));
   }
 
   /** In local mode this JVM is both the driver and the executor, so one count covers both. */

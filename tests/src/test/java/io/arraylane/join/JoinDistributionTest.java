@@ -58,7 +58,7 @@ public class JoinDistributionTest {
           """
           id < 40      # true         # 256k # broadcast left  # 2
           true         # id < 40      # 256k # broadcast right # 8
-          id < 500     # id > 100     # 64b  # blocked         # 10
+          id < 500     # id > 100     # 64b  # blocked         # 16
           id < 500     # id > 100     # 600b # blocked         # 2
           true         # true         # 256k # self            # 1
           true         # true         # 400b # self            # 2

@@ -39,6 +39,10 @@ public final class CellJoin {
   // Centroids closer than this share of a threshold's distance would divide what belongs together.
   private static final float MIN_GAP_SHARE = 0.25f;
   private static final double MAX_TRAINING_SHARE = 0.2;
+  // Small groups, and pairs that meet twice, make a pair cost so much more than in the exact join.
+  private static final double CELL_PAIR_COST = 2;
+  // To start on one left row in one cell costs as much as so many pairs.
+  private static final double PAIRS_PER_VISIT = 80;
   // Hard rows are promised the recall less 0.15, and each further point costs much more for them.
   private static final double HARD_ROW_DISCOUNT = 0.05;
 
@@ -264,7 +268,10 @@ public final class CellJoin {
     }
     JoinPlan.ByKey tasks =
         context.planner(left.equals(right)).planEachGroup(left.size(), right.size(), groups);
-    if (tasks.cost().pairs() > (0.8 - sample.shareSearchedAgain) * exactCost.pairs()) {
+    double visits =
+        (double) groups.stream().mapToLong(RowGroup::leftRows).sum() * result.leftCopies();
+    if (CELL_PAIR_COST * tasks.cost().pairs() + PAIRS_PER_VISIT * visits
+        > (1 - sample.shareSearchedAgain) * exactCost.pairs()) {
       return tooCostly();
     }
     SearchSpec spec =
