@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import io.arraylane.Arraylane;
+import io.arraylane.Nearest;
 import io.arraylane.config.Settings;
 import io.arraylane.search.Hashing;
 import io.arraylane.testing.Faults;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -37,6 +40,7 @@ import org.apache.spark.unsafe.hash.Murmur3_x86_32;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Every plan, with inputs that are not repeatable and a fault at each stage. The result must be the
@@ -180,6 +184,50 @@ public class JoinFaultsTest {
           .hasStackTraceContaining("computed it again, but got other rows");
     } else {
       assertThat(join.collectAsList()).containsExactlyInAnyOrderElementsOf(first);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"exclude", "per", "distinct_by"})
+  void aFaultLeavesARetrievalFormUnchanged(String form) {
+    spark.conf().set(Settings.BATCH_BYTES, Plan.BLOCKED.batch);
+    Supplier<List<String>> query =
+        () -> {
+          // For its views of the two sides.
+          join(Plan.BY_KEY, Input.SAME_VALUES);
+          Dataset<Row> users = spark.table("l").selectExpr("id AS customer", "v");
+          Dataset<Row> items = spark.table("r").selectExpr("id", "id % 7 AS topic", "text", "v");
+          Nearest plain = Nearest.by("l2", "v").rank("n");
+          Nearest nearest =
+              switch (form) {
+                case "exclude" ->
+                    plain.exclude(
+                        spark.range(Plan.BY_KEY.lefts).selectExpr("id AS customer", "id"));
+                case "per" -> plain.per("topic");
+                default -> plain.distinctBy("topic");
+              };
+          return TestSpark.lines(
+                  Arraylane.nearestJoin(users, items, K, nearest)
+                      .select("customer", "id", "text", "n"))
+              .stream()
+              .sorted()
+              .toList();
+        };
+    Faults.Outcome<List<String>> expected = Faults.run(spark, Fault.LOST_OUTPUT, -1, query);
+    assertThat(expected.result()).hasSize(Plan.BY_KEY.lefts * K * (form.equals("per") ? 7 : 1));
+    // Each of the last three stages gets another fault.
+    List<Fault> faults = List.of(Fault.values());
+    for (int back = 1; back <= faults.size(); back++) {
+      Faults.Outcome<List<String>> outcome =
+          Faults.run(
+              spark,
+              faults.get((back + form.length()) % faults.size()),
+              expected.stages() - back,
+              query);
+      assertThat(outcome.wasHit()).isTrue();
+      assertThat(expected.result().equals(outcome.result()))
+          .as("%d from the end: %s", back, outcome.error())
+          .isTrue();
     }
   }
 
