@@ -6,7 +6,7 @@
 
   <groupId>io.arraylane</groupId>
   <artifactId>arraylane-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Arraylane</name>
   <description>Fixed-size arrays and SIMD vector functions for Apache Spark SQL</description>

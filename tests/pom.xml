@@ -7,7 +7,7 @@
   <parent>
     <groupId>io.arraylane</groupId>
     <artifactId>arraylane-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>arraylane-tests</artifactId>
