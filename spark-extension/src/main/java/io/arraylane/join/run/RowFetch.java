@@ -7,8 +7,6 @@ import io.arraylane.join.plan.SideSize;
 import io.arraylane.search.Hashing;
 import io.arraylane.shuffle.Cluster;
 import io.arraylane.shuffle.Jobs;
-import io.arraylane.shuffle.RowSorter;
-import io.arraylane.shuffle.Slice;
 import io.arraylane.shuffle.StoredRows;
 import java.util.Collections;
 import java.util.Iterator;
@@ -86,18 +84,13 @@ public final class RowFetch {
             () -> List.of(storePairs(matches, buckets), storePayloads(right, cluster, buckets)));
     int leftFields = context.expressions().left().payload().size();
     int rightFields = right.side().payload().size();
-    return StoredRows.tasks(
-        Slice.of(0, buckets)
-            .wholeBuckets(
-                Math.min(
-                    buckets,
-                    cluster.tasksFor(stored.stream().mapToDouble(StoredRows::bytes).sum()))),
+    return SortedShuffle.read(
         stored,
+        COLUMNS,
+        null,
+        cluster,
         Pair.class,
-        slice -> {
-          Iterator<UnsafeRow> rows =
-              RowSorter.byId(
-                  Iterators.flatten(stored.iterator(), each -> each.open(slice)), COLUMNS, null);
+        rows -> {
           UnsafeRow[] payload = {null};
           Iterator<UnsafeRow> pairs =
               Iterators.filter(

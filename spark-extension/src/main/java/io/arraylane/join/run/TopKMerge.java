@@ -9,8 +9,6 @@ import io.arraylane.search.Ranking;
 import io.arraylane.shuffle.Cluster;
 import io.arraylane.shuffle.Jobs;
 import io.arraylane.shuffle.MapOutput;
-import io.arraylane.shuffle.RowSorter;
-import io.arraylane.shuffle.Slice;
 import io.arraylane.shuffle.StoredRows;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -107,25 +105,19 @@ public final class TopKMerge implements Iterator<MatchList> {
       stored.add(storePayloads(spec, left, buckets));
     }
     boolean hasPer = !spec.expressions().right().per().isEmpty();
-    return StoredRows.tasks(
-        Slice.of(0, buckets)
-            .wholeBuckets(
-                Math.min(
-                    buckets,
-                    cluster.tasksFor(stored.stream().mapToDouble(StoredRows::bytes).sum()))),
+    return SortedShuffle.read(
         stored,
+        MatchListCodec.COLUMNS,
+        hasPer ? MatchListCodec::compareByPer : null,
+        cluster,
         MatchList.class,
-        slice -> {
-          Iterator<UnsafeRow> rows =
-              RowSorter.byId(
-                  Iterators.flatten(stored.iterator(), each -> each.open(slice)),
-                  MatchListCodec.COLUMNS,
-                  hasPer ? MatchListCodec::compareByPer : null);
-          return Iterators.filter(
-              new TopKMerge(
-                  spec.ranking(), Iterators.each(rows, new MatchListCodec(spec)::read), hasRepeats),
-              Objects::nonNull);
-        });
+        rows ->
+            Iterators.filter(
+                new TopKMerge(
+                    spec.ranking(),
+                    Iterators.each(rows, new MatchListCodec(spec)::read),
+                    hasRepeats),
+                Objects::nonNull));
   }
 
   /** Wide left payloads go to the merge once, and not with every list. */
