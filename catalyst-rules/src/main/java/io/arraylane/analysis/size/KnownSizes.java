@@ -39,7 +39,7 @@ import org.apache.spark.sql.types.DataType;
  * b, c)}. Its types do not tell: to fit a table, Spark casts each value to a plain list, or takes
  * it apart and builds it again.
  */
-public final class KnownSizes extends SizeTracer {
+public final class KnownSizes extends UndeclaredSizes {
   // The unions of which every row reaches the output. A filter may drop a branch of any other.
   private final Set<Union> whole = new HashSet<>();
   private final Comparator<Integer> order;

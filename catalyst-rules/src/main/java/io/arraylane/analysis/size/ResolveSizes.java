@@ -35,11 +35,10 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * Carries sizes up a plan, in one pass. Spark may have resolved an operator before the sizes below
+ * Carries declared sizes up a plan, in its types. Spark may have resolved an operator before the sizes below
  * it were known, so each is first told them, and then has its expressions mended.
  */
-public final class ResolveSizes {
-  private final ColumnSources sources = new ColumnSources();
+public final class ResolveSizes extends SizeTracer {
   private final UnaryOperator<LogicalPlan> onInput;
   private final UnaryOperator<LogicalPlan> onOutput;
 
@@ -59,29 +58,40 @@ public final class ResolveSizes {
     return plan.analyzed()
         ? plan
         : SizeHints.show(
-            ClaimedOutput.shown(new ResolveSizes(onInput, onOutput).visit(plan, false)));
+            ClaimedOutput.shown(new ResolveSizes(onInput, onOutput).visit(plan)));
+  }
+
+  @Override
+  DataType of(Expression value) {
+    return value.dataType();
+  }
+
+  @Override
+  LogicalPlan visitChild(LogicalPlan child) {
+    // A table's cached relation may have been marked by a command that did not read its sizes.
+    LogicalPlan visited =
+        child.analyzed() && !(child instanceof LogicalRelation) ? child : visit(child);
+    LogicalPlan parent = ancestors().findFirst().orElseThrow();
+    boolean readsClaims = parent instanceof Project || parent instanceof Union;
+    return readsClaims || (isBelowCommand() && !(visited instanceof Union))
+        ? visited
+        : ClaimedOutput.shown(visited);
   }
 
   /** A command expects its target table right below it, or below an alias. */
-  private LogicalPlan visit(LogicalPlan original, boolean belowCommand) {
-    // A table's cached relation may have been marked by a command that did not read its sizes.
-    if (original.analyzed() && !(original instanceof LogicalRelation)) {
-      return original;
-    }
-    boolean keepsChildren =
-        original instanceof Command || (belowCommand && original instanceof SubqueryAlias);
-    boolean readsClaims = original instanceof Project || original instanceof Union;
-    LogicalPlan node =
-        original.mapChildren(
-            child -> {
-              LogicalPlan visited = visit(child, keepsChildren);
-              return readsClaims || (keepsChildren && !(visited instanceof Union))
-                  ? visited
-                  : ClaimedOutput.shown(visited);
-            });
-    return node.childrenResolved()
-        ? onOutput.apply(mendOutput(mendExpressions(onInput.apply(node))))
-        : node;
+  private boolean isBelowCommand() {
+    return ancestors().dropWhile(SubqueryAlias.class::isInstance).findFirst().orElse(null)
+        instanceof Command;
+  }
+
+  @Override
+  LogicalPlan visitExpressions(LogicalPlan node) {
+    return mendExpressions(onInput.apply(node));
+  }
+
+  @Override
+  LogicalPlan visitOutput(LogicalPlan node, List<List<DataType>> sources) {
+    return onOutput.apply(mendOutput(node, sources));
   }
 
   private static LogicalPlan mendExpressions(LogicalPlan node) {
@@ -133,11 +143,8 @@ public final class ResolveSizes {
   }
 
   /** These operators hold their output's types themselves. */
-  private LogicalPlan mendOutput(LogicalPlan node) {
-    List<List<DataType>> rows =
-        node.resolved() ? sources.of(node, Expression::dataType) : List.of();
-    if (!rows.isEmpty()) {
-      return ClaimedOutput.retype(node, ClaimedOutput.common(Trees.output(node), rows));
+  private static LogicalPlan mendOutput(LogicalPlan node, List<List<DataType>> sources) { if (!sources.isEmpty()) {
+      return ClaimedOutput.retype(node, ClaimedOutput.common(Trees.output(node), sources));
     } else if (node instanceof UnionLoopRef) {
       // A later step of the recursion may differ from the first.
       return ClaimedOutput.retype(

@@ -24,7 +24,7 @@ import org.apache.spark.sql.types.DataType;
  * writer can make those false, so they never enter the plan's own types, where Spark or a function
  * could rely on them. They are traced from the files only when something asks.
  */
-public final class SizeHints extends SizeTracer {
+public final class SizeHints extends UndeclaredSizes {
   private SizeHints() {}
 
   /** The type of each column of a resolved plan, with its declared and its hinted sizes. */
