@@ -82,7 +82,15 @@ final class PairSearch {
 
   /** Each pair of these rows once, with the later row on the left. */
   Records among(JavaRDD<long[]> chosen) {
-    Dataset<Row> both = side(chosen, 0);
+    return among(side(chosen, 0));
+  }
+
+  /** The pairs of rows whose labels differ, as for {@link #betweenLabels}. */
+  Records amongLabels(JavaRDD<long[]> chosen) {
+    return among(side(chosen, 1));
+  }
+
+  private Records among(Dataset<Row> both) {
     return join(both, both, isMatch.and(RIGHT.lt(LEFT)));
   }
 

@@ -46,7 +46,7 @@ class DeduplicationTest {
         .isGreaterThan(6);
     assertThat(Plans.metric(grouped, OPERATOR, "searches"))
         .as("clusters were compared")
-        .isGreaterThan(4);
+        .isGreaterThan(5);
   }
 
   @Test
@@ -79,6 +79,18 @@ class DeduplicationTest {
       // All would be 800 million.
       assertThat(Plans.metric(query, OPERATOR, "pairs")).isBetween(1L, 1_500_000L);
     }
+  }
+
+  @Test
+  void aCloudThatIsWiderThanTheThresholdDoesNotMakeAllItsPairs() {
+    // Three lines of length 25, with 5 million pairs. The ends of the first two just touch.
+    Dataset<Row> rows =
+        spark.sql(
+            "SELECT id, array(array(0, 25.99, 60)[int(id % 3)] + id / 800, 0) AS v FROM range(20000)");
+    Dataset<Row> groups =
+        Arraylane.duplicateGroups(rows, "id", Duplicate.distance("v", 1)).groupBy("group").count();
+    assertThat(TestSpark.lines(groups)).containsExactlyInAnyOrder("0 | 13334", "2 | 6666");
+    assertThat(Plans.metric(groups, OPERATOR, "pairsFound")).isBetween(1L, 200_000L);
   }
 
   @Test
