@@ -42,12 +42,4 @@ public final class Code {
                 CodeGenerator.defaultValue(type, false),
                 CodeGenerator.boxedType(type)));
   }
-
-  /** Calls the {@code eval} of an expression that does not read its row. */
-  public static ExprCode interpreted(Expression node, CodegenContext context, ExprCode result) {
-    String computed = context.freshName("computed");
-    String self = context.addReferenceObj("node", node, Expression.class.getName());
-    return unboxing(
-        result, "Object %s = %s.eval(null);".formatted(computed, self), computed, node.dataType());
-  }
 }

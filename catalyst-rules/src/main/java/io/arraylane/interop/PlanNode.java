@@ -1,5 +1,6 @@
 package io.arraylane.interop;
 
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.json4s.JValue;
 import scala.Tuple2;
@@ -28,6 +29,11 @@ public abstract class PlanNode extends SparkPlan {
   @Override
   public final SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> replacements) {
     return makeCopy(fields.replacing(SparkPlan.class, replacements));
+  }
+
+  @Override
+  public AttributeSet producedAttributes() {
+    return outputSet().filter(column -> !inputSet().contains(column));
   }
 
   @Override

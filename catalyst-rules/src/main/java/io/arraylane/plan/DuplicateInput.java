@@ -1,5 +1,6 @@
 package io.arraylane.plan;
 
+import io.arraylane.interop.PlaceholderNode;
 import io.arraylane.interop.Code;
 import io.arraylane.interop.ExpressionNode;
 import java.util.List;
@@ -15,7 +16,7 @@ import org.apache.spark.sql.types.DataType;
  * What de-duplication reads of each row. It is an expression only so that Spark's rules see its
  * parts.
  */
-public final class DuplicateInput extends ExpressionNode {
+public final class DuplicateInput extends PlaceholderNode {
   private static final long serialVersionUID = 1L;
   private static final int SINGLE_PARTS = 3;
 
@@ -79,22 +80,7 @@ public final class DuplicateInput extends ExpressionNode {
   }
 
   @Override
-  public boolean nullable() {
-    return true;
-  }
-
-  @Override
   public String toString() {
     return vector() + (keyCount == 0 ? "" : " within " + keys()) + " ordered by " + order();
-  }
-
-  @Override
-  public Object eval(InternalRow row) {
-    throw new IllegalStateException("De-duplication evaluates the parts of its input one by one");
-  }
-
-  @Override
-  public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    return Code.interpreted(this, context, result);
   }
 }

@@ -1,5 +1,6 @@
 package io.arraylane.plan;
 
+import io.arraylane.interop.PlaceholderNode;
 import io.arraylane.interop.Code;
 import io.arraylane.interop.ExpressionNode;
 import java.util.List;
@@ -15,7 +16,7 @@ import org.apache.spark.sql.types.DataType;
  * What a nearest-neighbour join computes of each row of one side. It is an expression only so that
  * Spark's rules see its parts.
  */
-public final class JoinInput extends ExpressionNode {
+public final class JoinInput extends PlaceholderNode {
   private static final long serialVersionUID = 1L;
 
   /** The lists that make up the children, in their order. */
@@ -114,11 +115,6 @@ public final class JoinInput extends ExpressionNode {
   }
 
   @Override
-  public boolean nullable() {
-    return true;
-  }
-
-  @Override
   public String toString() {
     return vector()
         + listed("within", keys())
@@ -128,15 +124,5 @@ public final class JoinInput extends ExpressionNode {
 
   private static String listed(String label, List<Expression> values) {
     return values.isEmpty() ? "" : " " + label + " " + values;
-  }
-
-  @Override
-  public Object eval(InternalRow row) {
-    throw new IllegalStateException("A join evaluates the parts of its input one by one");
-  }
-
-  @Override
-  public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    return Code.interpreted(this, context, result);
   }
 }

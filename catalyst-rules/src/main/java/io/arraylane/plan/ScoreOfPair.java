@@ -1,5 +1,6 @@
 package io.arraylane.plan;
 
+import io.arraylane.interop.PlaceholderNode;
 import io.arraylane.interop.Code;
 import io.arraylane.interop.ExpressionNode;
 import java.util.List;
@@ -13,7 +14,7 @@ import org.apache.spark.sql.types.DataType;
  * Stands for the score in a join's own expressions. A column would not do: its id differs between
  * equal plans, which Spark then neither reuses nor finds in its cache.
  */
-public final class ScoreOfPair extends ExpressionNode {
+public final class ScoreOfPair extends PlaceholderNode {
   private static final long serialVersionUID = 1L;
 
   private final DataType type;
@@ -34,22 +35,7 @@ public final class ScoreOfPair extends ExpressionNode {
   }
 
   @Override
-  public boolean nullable() {
-    return true;
-  }
-
-  @Override
   public String toString() {
     return "score";
-  }
-
-  @Override
-  public Object eval(InternalRow row) {
-    throw new IllegalStateException("Only a join knows the score of a pair");
-  }
-
-  @Override
-  public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    return Code.interpreted(this, context, result);
   }
 }

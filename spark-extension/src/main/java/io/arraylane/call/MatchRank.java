@@ -1,5 +1,6 @@
 package io.arraylane.call;
 
+import io.arraylane.interop.PlaceholderNode;
 import io.arraylane.interop.Code;
 import io.arraylane.interop.ExpressionNode;
 import io.arraylane.interop.Scala;
@@ -23,7 +24,7 @@ import org.apache.spark.sql.types.DataTypes;
  * carries {@code per} and {@code distinct_by}. The join stays one of Spark's own throughout
  * analysis. Once it has become a {@link NearestJoin}, {@link #rewrite} hands all three to it.
  */
-public final class MatchRank extends ExpressionNode {
+public final class MatchRank extends PlaceholderNode {
   private static final long serialVersionUID = 1L;
 
   private final int perCount;
@@ -98,15 +99,5 @@ public final class MatchRank extends ExpressionNode {
   @Override
   public boolean nullable() {
     return isOuter;
-  }
-
-  @Override
-  public Object eval(InternalRow row) {
-    throw new IllegalStateException("Only a join knows the rank of a match");
-  }
-
-  @Override
-  public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    return Code.interpreted(this, context, result);
   }
 }

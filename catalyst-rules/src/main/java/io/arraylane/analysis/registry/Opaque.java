@@ -1,5 +1,6 @@
 package io.arraylane.analysis.registry;
 
+import io.arraylane.interop.PlaceholderNode;
 import io.arraylane.interop.Code;
 import io.arraylane.interop.ExpressionNode;
 import java.util.List;
@@ -14,7 +15,7 @@ import org.apache.spark.sql.types.DataTypes;
  * Carries a value to a table function, unseen by the analyzer. Spark resolves a function's
  * arguments before it calls the function, and would fail on an expression of a table's columns.
  */
-final class Opaque extends ExpressionNode {
+final class Opaque extends PlaceholderNode {
   private static final long serialVersionUID = 1L;
 
   final transient Object value;
@@ -35,22 +36,7 @@ final class Opaque extends ExpressionNode {
   }
 
   @Override
-  public boolean nullable() {
-    return true;
-  }
-
-  @Override
   public String toString() {
     return value instanceof Expression ? value.toString() : "...";
-  }
-
-  @Override
-  public Object eval(InternalRow row) {
-    throw new IllegalStateException("Only a table function reads this argument");
-  }
-
-  @Override
-  public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    return Code.interpreted(this, context, result);
   }
 }

@@ -1,5 +1,6 @@
 package io.arraylane.function.join;
 
+import io.arraylane.interop.PlaceholderNode;
 import io.arraylane.function.FunctionDefinition;
 import io.arraylane.interop.Code;
 import io.arraylane.interop.Errors;
@@ -20,7 +21,7 @@ import org.apache.spark.sql.types.IntegralType;
  * {@code JOIN r ON nearest_by(array_distance(l.v, r.v), 10)}: marks a join as a search for each
  * left row's k nearest. It is an ordinary call, so every client and every Spark 4 can send it.
  */
-public final class NearestCondition extends ExpressionNode {
+public final class NearestCondition extends PlaceholderNode {
   private static final long serialVersionUID = 1L;
 
   public static final String NAME = "nearest_by";
@@ -95,10 +96,5 @@ public final class NearestCondition extends ExpressionNode {
     throw Errors.atRuntime(
         NAME
             + ": it must be the condition of a join, in a session with spark.sql.extensions=io.arraylane.ArraylaneExtensions");
-  }
-
-  @Override
-  public ExprCode doGenCode(CodegenContext context, ExprCode result) {
-    return Code.interpreted(this, context, result);
   }
 }

@@ -40,10 +40,6 @@ public final class ElementReader {
     inPlace = new ColumnView(type);
   }
 
-  public void readInto(ArrayData array, EmbeddingSlot slot) {
-    readInto(array, slot, null);
-  }
-
   /** A copy is borrowed from {@code lender}. If that is null, it lasts until the next read. */
   public void readInto(ArrayData array, EmbeddingSlot slot, Scratch lender) {
     locate(array, lender);

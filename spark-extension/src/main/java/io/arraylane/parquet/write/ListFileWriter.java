@@ -1,5 +1,6 @@
 package io.arraylane.parquet.write;
 
+import io.arraylane.interop.RowViews;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
 import io.arraylane.type.stored.ArrowSizes;
@@ -87,7 +88,7 @@ final class ListFileWriter extends OutputWriter {
             .toList();
     StructType otherSchema =
         DataTypes.createStructType(rest.stream().map(i -> schema.fields()[i]).toList());
-    otherValues = new ProjectingInternalRow(otherSchema, Scala.<Object>seq(rest).toIndexedSeq());
+    otherValues = RowViews.of(otherSchema, rest);
     Configuration otherConf = new Configuration(conf);
     ParquetWriteSupport.setSchema(otherSchema, otherConf);
     otherColumns = others.init(otherConf).getSchema();
