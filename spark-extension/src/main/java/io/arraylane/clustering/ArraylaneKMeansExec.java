@@ -52,11 +52,6 @@ public final class ArraylaneKMeansExec extends PlanNode {
   }
 
   @Override
-  public AttributeSet producedAttributes() {
-    return outputSet();
-  }
-
-  @Override
   public scala.collection.immutable.Map<String, SQLMetric> metrics() {
     return Scala.map(Map.of("pairs", pairs()));
   }
@@ -72,9 +67,7 @@ public final class ArraylaneKMeansExec extends PlanNode {
   public RDD<InternalRow> doExecute() {
     SparkContext context = sparkContext();
     Kernels kernels = Settings.kernels();
-    return Jobs.deferred(
-        context,
-        InternalRow.class,
+    return Jobs.deferred(this,
         () -> rows(new Clusterer(context, pairs()).run(child, column, options, kernels), schema()));
   }
 

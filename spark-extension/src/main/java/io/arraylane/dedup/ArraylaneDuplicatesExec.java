@@ -35,7 +35,7 @@ public final class ArraylaneDuplicatesExec extends PlanNode {
   private final DuplicateInput input;
   private final Seq<Attribute> columns;
   private final Seq<Attribute> taken;
-  private final Seq<Attribute> ofPartner;
+  private final Seq<Attribute> output;
   private final SparkPlan child;
   private transient Map<String, SQLMetric> metrics;
 
@@ -44,27 +44,20 @@ public final class ArraylaneDuplicatesExec extends PlanNode {
       DuplicateInput input,
       Seq<Attribute> columns,
       Seq<Attribute> taken,
-      Seq<Attribute> ofPartner,
+      Seq<Attribute> output,
       SparkPlan child) {
-    super(rule, input, columns, taken, ofPartner, child);
+    super(rule, input, columns, taken, output, child);
     this.rule = rule;
     this.input = input;
     this.columns = columns;
     this.taken = taken;
-    this.ofPartner = ofPartner;
+    this.output = output;
     this.child = child;
   }
 
   @Override
   public Seq<Attribute> output() {
-    List<Attribute> output = Scala.list(columns);
-    output.addAll(Scala.list(ofPartner));
-    return Scala.seq(output);
-  }
-
-  @Override
-  public AttributeSet producedAttributes() {
-    return AttributeSet.apply(Scala.<Expression>seq(Scala.list(ofPartner)));
+    return output;
   }
 
   @Override
@@ -82,10 +75,9 @@ public final class ArraylaneDuplicatesExec extends PlanNode {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    SparkContext context = sparkContext();
     SQLMetric count = longMetric("numOutputRows");
     return Partitions.map(
-        Jobs.deferred(context, InternalRow.class, () -> run().rdd()),
+        Jobs.deferred(this, () -> run().rdd()),
         InternalRow.class,
         (partition, rows) ->
             Iterators.each(

@@ -120,11 +120,6 @@ public final class ArraylaneNearestJoinExec extends PlanNode {
     return output;
   }
 
-  @Override
-  public AttributeSet producedAttributes() {
-    return outputSet().filter(column -> !inputSet().contains(column));
-  }
-
   /** Whether a child may give it batches. Spark's interpreter misreads NULL elements in those. */
   public boolean readsBatches() {
     return Stream.of(leftInput, rightInput)
@@ -165,7 +160,7 @@ public final class ArraylaneNearestJoinExec extends PlanNode {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    return Jobs.deferred(sparkContext(), InternalRow.class, this::run);
+    return Jobs.deferred(this, this::run);
   }
 
   private RDD<InternalRow> run() {

@@ -19,7 +19,7 @@ final class DuplicatesStrategy extends SparkStrategy {
                 find.input,
                 find.columns,
                 find.taken,
-                find.ofPartner,
+                find.output(),
                 planLater(find.child)))
         : Scala.seqOf();
   }

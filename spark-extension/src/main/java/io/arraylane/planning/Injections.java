@@ -1,5 +1,6 @@
 package io.arraylane.planning;
 
+import org.apache.spark.sql.catalyst.rules.Rule;
 import io.arraylane.analysis.registry.LateRegistration;
 import io.arraylane.analysis.registry.TypeRules;
 import io.arraylane.call.MatchRank;
@@ -43,6 +44,7 @@ public final class Injections {
         session -> new NamedRule<>(ProjectSortKeys.class, ProjectSortKeys::rewrite));
     extensions.injectOptimizerRule(
         session -> new NamedRule<>(PushFiltersToLeft.class, PushFiltersToLeft::rewrite));
+    extensions.injectPreCBORule(RenewFailedCaches::in);
     // Once filters have reached their joins.
     extensions.injectPreCBORule(
         session -> new NamedRule<>(SearchJoins.class, SearchJoins::rewrite));
@@ -71,6 +73,9 @@ public final class Injections {
       strategies.add(new KMeansStrategy());
       strategies.add(new DuplicatesStrategy());
       hooks.extraStrategies_$eq(Scala.seq(strategies));
+      List<Rule<LogicalPlan>> rules = Scala.list(hooks.extraOptimizations());
+      rules.add(RenewFailedCaches.in(session));
+      hooks.extraOptimizations_$eq(Scala.seq(rules));
     }
   }
 }

@@ -1,5 +1,9 @@
 package io.arraylane.shuffle;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import io.arraylane.interop.Rdds;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -14,6 +18,7 @@ public final class Jobs {
   private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
   private static final String DESCRIPTION = "spark.job.description";
   private static final int ATTEMPTS = 3;
+  private static final TreeNodeTag<AtomicBoolean> FAILED = new TreeNodeTag<>("arraylane.failed");
 
   private Jobs() {}
 
@@ -22,10 +27,27 @@ public final class Jobs {
    * run only when the result is needed, and again at the next query if they failed. They see the
    * settings of the moment of this call. If an input changes under them, they start over.
    */
-  public static <T> RDD<T> deferred(SparkContext context, Class<T> type, Supplier<RDD<T>> jobs) {
+  public static RDD<InternalRow> deferred(SparkPlan operator, Supplier<RDD<InternalRow>> jobs) {
     SQLConf settings = SQLConf.get();
+    AtomicBoolean failed = new AtomicBoolean();
+    operator.setTagValue(FAILED, failed);
     return Rdds.deferred(
-        context, type, () -> SQLConf.withExistingConf(settings, () -> onOneVersion(jobs)));
+        operator.session().sparkContext(),
+        InternalRow.class,
+        () -> {
+          failed.set(false);
+          try {
+            return SQLConf.withExistingConf(settings, () -> onOneVersion(jobs));
+          } catch (Throwable error) {
+            failed.set(true);
+            throw error;
+          }
+        });
+  }
+
+  /** Whether the last attempt at the operator's deferred jobs failed. */
+  public static boolean haveFailed(SparkPlan operator) {
+    return operator.getTagValue(FAILED).exists(AtomicBoolean::get);
   }
 
   private static <T> T onOneVersion(Supplier<T> jobs) {

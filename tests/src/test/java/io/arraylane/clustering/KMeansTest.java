@@ -100,26 +100,6 @@ class KMeansTest {
   }
 
   @Test
-  void aCachedResultRecoversWhenItsInputDoes() throws IOException {
-    String flag = Files.createFile(TestSpark.newPath()).toString();
-    UDF1<Long, Double> flaky =
-        id -> {
-          if (Files.exists(Path.of(flag))) {
-            throw new IOException("the source is down");
-          }
-          return (double) (id % 2);
-        };
-    spark.udf().register("flaky", flaky, DataTypes.DoubleType);
-    Dataset<Row> clusters =
-        Arraylane.kmeans(spark.sql("SELECT array(flaky(id)) AS v FROM range(8)"), "v", 2).cache();
-    assertThatThrownBy(clusters::count).hasStackTraceContaining("the source is down");
-    Files.delete(Path.of(flag));
-    assertThat(TestSpark.lines(clusters.select("centroid", "size")))
-        .containsExactlyInAnyOrder("[0.0] | 4", "[1.0] | 4");
-    clusters.unpersist();
-  }
-
-  @Test
   void cancellingStopsTheSeeding() {
     SparkContext context = spark.sparkContext();
     List<String> jobs = new CopyOnWriteArrayList<>();

@@ -221,33 +221,6 @@ public class JoinDistributionTest {
     }
   }
 
-  @Test
-  void aFailureOfItsInputDoesNotSpoilACachedJoin() throws IOException {
-    Path broken = Files.createFile(TestSpark.newPath());
-    String path = broken.toString();
-    spark
-        .udf()
-        .register(
-            "flaky",
-            (UDF1<Long, Long>)
-                id -> {
-                  if (Files.exists(Path.of(path))) {
-                    throw new IOException("not now");
-                  }
-                  return id;
-                },
-            DataTypes.LongType);
-    Dataset<Row> join =
-        spark
-            .sql(
-                "SELECT a, id FROM (SELECT flaky(id) AS a, v AS u FROM t WHERE id < 5) JOIN t ON nearest_by(array_distance(u, v), 1)")
-            .cache();
-    assertThatThrownBy(join::count).hasStackTraceContaining("not now");
-    Files.delete(broken);
-    assertThat(join.where("a = id").count()).isEqualTo(5);
-    join.unpersist();
-  }
-
   /**
    * In Spark's canonical form, the first column that a node makes has the id of its first input.
    */

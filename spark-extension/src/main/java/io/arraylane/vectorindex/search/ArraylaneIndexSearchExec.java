@@ -87,11 +87,6 @@ public final class ArraylaneIndexSearchExec extends PlanNode {
   }
 
   @Override
-  public AttributeSet producedAttributes() {
-    return outputSet().filter(column -> !inputSet().contains(column));
-  }
-
-  @Override
   public scala.collection.immutable.Map<String, SQLMetric> metrics() {
     return Scala.map(counters());
   }
@@ -124,6 +119,6 @@ public final class ArraylaneIndexSearchExec extends PlanNode {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    return Jobs.deferred(sparkContext(), InternalRow.class, () -> new SearchRun(this).rows());
+    return Jobs.deferred(this, () -> new SearchRun(this).rows());
   }
 }
