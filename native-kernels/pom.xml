@@ -25,6 +25,9 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+        </configuration>
         <executions>
           <!-- A machine with wide registers can also run the kernels as narrower ones do. -->
           <execution>

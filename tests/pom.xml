@@ -96,6 +96,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <forkCount>2</forkCount>
+          <!-- So that MatrixTest starts early, and does not end the run alone. -->
+          <runOrder>alphabetical</runOrder>
           <argLine>
             -Xmx2g -XX:+UseParallelGC -XX:+UseTransparentHugePages ${vector.module} ${spark.jvm.options}
             -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput -XX:CompilerDirectivesFile=compiler-directives.json

@@ -14,6 +14,7 @@ import io.arraylane.optimizer.JoinFormsTest;
 import io.arraylane.optimizer.KeyPruningTest;
 import io.arraylane.parquet.scan.ObjectStoreTest;
 import io.arraylane.parquet.write.ParquetWriterTest;
+import io.arraylane.planning.FailedInputTest;
 import io.arraylane.planning.PlanShapesTest;
 import io.arraylane.planning.PlanTest;
 import io.arraylane.shim.ShimTest;
@@ -39,6 +40,7 @@ class MatrixTest {
       plus(
           ON_EVERY_JVM,
           PlanShapesTest.class,
+          FailedInputTest.class,
           JoinDistributionTest.class,
           JoinFaultsTest.class,
           NearestJoinTest.class,
@@ -55,9 +57,7 @@ class MatrixTest {
     List<CompletableFuture<String>> runs =
         List.of(
             startBriefly(Jvm.spark("4.0.5"), plus(ON_EVERY_SPARK, TextFilesTest.class)),
-            startBriefly(
-                Jvm.spark("4.1.2").withoutVectorModule().with(KERNEL_SCRIPTS), ON_EVERY_JVM),
-            startBriefly(Jvm.spark("4.2.1"), ON_EVERY_SPARK));
+            startBriefly(Jvm.spark("4.2.1").withoutVectorModule(), ON_EVERY_SPARK));
     CompletableFuture.allOf(runs.toArray(CompletableFuture[]::new)).join();
     assertThat(runs.get(0).join())
         .containsOnlyOnce("Arraylane runs scalar kernels: the C2 compiler is off");

@@ -1,15 +1,10 @@
 package io.arraylane.plan;
 
 import io.arraylane.interop.PlaceholderNode;
-import io.arraylane.interop.Code;
-import io.arraylane.interop.ExpressionNode;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.DataType;
 
 /**

@@ -1,13 +1,8 @@
 package io.arraylane.plan;
 
 import io.arraylane.interop.PlaceholderNode;
-import io.arraylane.interop.Code;
-import io.arraylane.interop.ExpressionNode;
 import java.util.List;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.DataType;
 
 /**

@@ -15,7 +15,6 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -67,7 +66,8 @@ public final class ArraylaneKMeansExec extends PlanNode {
   public RDD<InternalRow> doExecute() {
     SparkContext context = sparkContext();
     Kernels kernels = Settings.kernels();
-    return Jobs.deferred(this,
+    return Jobs.deferred(
+        this,
         () -> rows(new Clusterer(context, pairs()).run(child, column, options, kernels), schema()));
   }
 

@@ -1,14 +1,14 @@
 package io.arraylane.dedup;
 
-import java.util.stream.Collectors;
-import java.util.HashMap;
-import io.arraylane.search.Hashing;
-import java.util.Map;
 import io.arraylane.interop.Partitions;
+import io.arraylane.search.Hashing;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
@@ -76,7 +76,9 @@ final class Groups {
       return new HashMap<>();
     }
     JavaRDD<long[]> sample =
-        members.rdd().filter(row -> Hashing.fraction(~row[0]) * sizes.get(row[1]) < SAMPLED_MEMBERS);
+        members
+            .rdd()
+            .filter(row -> Hashing.fraction(~row[0]) * sizes.get(row[1]) < SAMPLED_MEMBERS);
     Records links = search.amongLabels(sample);
     Records roots = Components.roots(links.rdd(), links.count(), rows.cluster, 1);
     edges.add(roots);

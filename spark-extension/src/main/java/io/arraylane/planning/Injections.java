@@ -1,6 +1,5 @@
 package io.arraylane.planning;
 
-import org.apache.spark.sql.catalyst.rules.Rule;
 import io.arraylane.analysis.registry.LateRegistration;
 import io.arraylane.analysis.registry.TypeRules;
 import io.arraylane.call.MatchRank;
@@ -21,6 +20,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.analysis.TableFunctionRegistry;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkStrategy;
 
 /** Everything that the extension adds to a session. */

@@ -1,11 +1,11 @@
 package io.arraylane.planning;
 
 import io.arraylane.interop.NamedRule;
-import org.apache.spark.sql.catalyst.rules.Rule;
 import io.arraylane.interop.Scala;
 import io.arraylane.shuffle.Jobs;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.execution.CacheManager;
 import org.apache.spark.sql.execution.SparkPlan;

@@ -9,9 +9,6 @@ import io.arraylane.config.Settings;
 import io.arraylane.interop.Scala;
 import io.arraylane.testing.Plans;
 import io.arraylane.testing.TestSpark;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.spark.MapOutputTrackerMaster;
@@ -22,9 +19,7 @@ import org.apache.spark.scheduler.SparkListenerTaskStart;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
 
 class KMeansTest {

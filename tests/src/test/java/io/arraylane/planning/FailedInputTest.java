@@ -2,13 +2,11 @@ package io.arraylane.planning;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.arraylane.Arraylane;
 import io.arraylane.testing.Plans;
 import io.arraylane.testing.TestSpark;
 import java.io.IOException;
-import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -18,7 +16,6 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -118,7 +115,9 @@ public class FailedInputTest {
     assertRows(cached.select("n"));
   }
 
-  /** Below an exchange, Spark remembers the failure, as it does for its own sorts and broadcasts. */
+  /**
+   * Below an exchange, Spark remembers the failure, as it does for its own sorts and broadcasts.
+   */
   @ParameterizedTest
   @CsvSource({"JOIN", "KMEANS", "DEDUPLICATE", "INDEX_SEARCH"})
   void theSameDatasetCanBeCollectedAgain(Operator operator) {

@@ -131,20 +131,27 @@ public final class Jvm {
 
   /** For a run of many small queries. */
   public Jvm compilingOnlyKernelsFully() {
-    return with(
-        "-XX:+UseTransparentHugePages",
-        "-XX:+UnlockDiagnosticVMOptions",
-        "-XX:-DisplayVMOutput",
-        "-XX:CompilerDirectivesFile=compiler-directives.json");
+    return reusingGeneratedCode()
+        .with(
+            "-XX:+UseTransparentHugePages",
+            "-XX:+UnlockDiagnosticVMOptions",
+            "-XX:-DisplayVMOutput",
+            "-XX:CompilerDirectivesFile=compiler-directives.json");
   }
 
   /** For a short run that needs no SIMD, and would never repay C2's time. */
   public Jvm withoutC2() {
-    return with(
-        "-XX:TieredStopAtLevel=1",
-        "-XX:ReservedCodeCacheSize=240m",
-        "-XX:+UseTransparentHugePages",
-        "-XX:+UseParallelGC");
+    return reusingGeneratedCode()
+        .with(
+            "-XX:TieredStopAtLevel=1",
+            "-XX:ReservedCodeCacheSize=240m",
+            "-XX:+UseTransparentHugePages",
+            "-XX:+UseParallelGC");
+  }
+
+  private Jvm reusingGeneratedCode() {
+    TestSpark.REUSE_GENERATED_CODE.forEach((key, value) -> with("-D" + key + "=" + value));
+    return this;
   }
 
   public Jvm withoutVectorModule() {

@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -15,6 +16,15 @@ import org.junit.jupiter.api.Assumptions;
 
 /** One local Spark for the whole suite, and scratch folders that go when the JVM does. */
 public final class TestSpark {
+  /**
+   * By default each session's tasks have a class loader of their own, which asks the driver for
+   * every name that the code generator tries, and only 100 generated classes are kept. Tests make
+   * many sessions, and repeat the same code. The Python suite runs with the defaults.
+   */
+  static final Map<String, Object> REUSE_GENERATED_CODE =
+      Map.of(
+          "spark.sql.artifact.isolation.enabled", false, "spark.sql.codegen.cache.maxEntries", 500);
+
   private static final Path SCRATCH =
       Utils.createTempDir(System.getProperty("java.io.tmpdir"), "arraylane").toPath();
 
@@ -48,6 +58,7 @@ public final class TestSpark {
         .config("spark.driver.bindAddress", "127.0.0.1")
         .config("spark.ui.enabled", "false")
         .config("spark.plugins", Faults.class.getName())
+        .config(REUSE_GENERATED_CODE)
         .config("spark.sql.shuffle.partitions", "2")
         .config("spark.sql.session.timeZone", "UTC")
         .config("spark.sql.warehouse.dir", newPath().toString());

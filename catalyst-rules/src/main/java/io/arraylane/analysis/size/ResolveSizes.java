@@ -35,8 +35,8 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 
 /**
- * Carries declared sizes up a plan, in its types. Spark may have resolved an operator before the sizes below
- * it were known, so each is first told them, and then has its expressions mended.
+ * Carries declared sizes up a plan, in its types. Spark may have resolved an operator before the
+ * sizes below it were known, so each is first told them, and then has its expressions mended.
  */
 public final class ResolveSizes extends SizeTracer {
   private final UnaryOperator<LogicalPlan> onInput;
@@ -57,8 +57,7 @@ public final class ResolveSizes extends SizeTracer {
       LogicalPlan plan, UnaryOperator<LogicalPlan> onInput, UnaryOperator<LogicalPlan> onOutput) {
     return plan.analyzed()
         ? plan
-        : SizeHints.show(
-            ClaimedOutput.shown(new ResolveSizes(onInput, onOutput).visit(plan)));
+        : SizeHints.show(ClaimedOutput.shown(new ResolveSizes(onInput, onOutput).visit(plan)));
   }
 
   @Override
@@ -143,7 +142,8 @@ public final class ResolveSizes extends SizeTracer {
   }
 
   /** These operators hold their output's types themselves. */
-  private static LogicalPlan mendOutput(LogicalPlan node, List<List<DataType>> sources) { if (!sources.isEmpty()) {
+  private static LogicalPlan mendOutput(LogicalPlan node, List<List<DataType>> sources) {
+    if (!sources.isEmpty()) {
       return ClaimedOutput.retype(node, ClaimedOutput.common(Trees.output(node), sources));
     } else if (node instanceof UnionLoopRef) {
       // A later step of the recursion may differ from the first.

@@ -7,7 +7,6 @@ import io.arraylane.interop.Trees;
 import io.arraylane.type.Nesting;
 import io.arraylane.type.Relabel;
 import io.arraylane.type.Sizes;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +29,6 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.plans.logical.CTERelationRef;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 
@@ -40,7 +38,6 @@ import org.apache.spark.sql.types.DataType;
  */
 abstract sealed class UndeclaredSizes extends SizeTracer permits SizeHints, KnownSizes {
   private final Map<ExprId, DataType> columns = new HashMap<>();
-  
 
   /** The type of an expression that does not merely stand for another. */
   abstract DataType ofCall(Expression call);
@@ -67,7 +64,7 @@ abstract sealed class UndeclaredSizes extends SizeTracer permits SizeHints, Know
 
   /** The type of a resolved expression, with its declared and its traced sizes. */
   @Override
- final DataType of(Expression value) {
+  final DataType of(Expression value) {
     DataType type = value.dataType();
     return Nesting.holdsLists(type) ? Sizes.complete(type, trace(value)) : type;
   }
@@ -158,15 +155,17 @@ abstract sealed class UndeclaredSizes extends SizeTracer permits SizeHints, Know
 
   @Override
   final LogicalPlan visitOutput(LogicalPlan node, List<List<DataType>> sources) {
-    if (!node.resolved()) { return node;
+    if (!node.resolved()) {
+      return node;
     } else if (node instanceof Generate generate) {
       DataType row = Nesting.parts(of((Expression) generate.generator())).get(0);
       learn(node, Scala.list(generate.generatorOutput()), List.of(Nesting.parts(row)));
     } else if (node.children().isEmpty() && !(node instanceof CTERelationRef)) {
       learn(node, Trees.output(node), List.of(ofLeaf(node)));
     } else {
-      learn(node, Trees.output(node), sources); }
- return node;
+      learn(node, Trees.output(node), sources);
+    }
+    return node;
   }
 
   private void learn(LogicalPlan node, List<Attribute> output, List<List<DataType>> rows) {

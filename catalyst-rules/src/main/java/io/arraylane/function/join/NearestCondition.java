@@ -1,18 +1,14 @@
 package io.arraylane.function.join;
 
-import io.arraylane.interop.PlaceholderNode;
 import io.arraylane.function.FunctionDefinition;
-import io.arraylane.interop.Code;
 import io.arraylane.interop.Errors;
-import io.arraylane.interop.ExpressionNode;
+import io.arraylane.interop.PlaceholderNode;
 import io.arraylane.interop.Trees;
 import io.arraylane.search.Ranking;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.IntegralType;

@@ -1,8 +1,7 @@
 package io.arraylane.parquet.write;
 
-import io.arraylane.interop.RowViews;
 import io.arraylane.interop.Errors;
-import io.arraylane.interop.Scala;
+import io.arraylane.interop.RowViews;
 import io.arraylane.type.stored.ArrowSizes;
 import java.io.IOException;
 import java.util.ArrayList;
