@@ -27,7 +27,7 @@ final class BalancedKMeans {
   private static final float NUDGE = 1f / 16;
 
   // The means of real embeddings lie about this share of the way out to their points.
-  private static final double SPHERE_SHARE = 0.7;
+  private static final double SPHERE_SHARE = 0.85;
 
   private BalancedKMeans() {}
 

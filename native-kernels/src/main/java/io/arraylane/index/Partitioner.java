@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 public final class Partitioner implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  /** A sample with more points for each cell than this is not used whole. */
+  /** {@link #train} uses at most so many points of its sample for each cell. */
   public static final int POINTS_PER_CELL = 64;
 
   public static final int MAX_FLAT_CELLS = 512;
@@ -108,7 +108,7 @@ public final class Partitioner implements Serializable {
         shuffled.stream()
             .map(Distinct::new)
             .distinct()
-            .limit((long) POINTS_PER_CELL * cells)
+            .limit(onSphere ? Long.MAX_VALUE : (long) POINTS_PER_CELL * cells)
             .map(Distinct::point)
             .toList();
     int count = Math.min(cells, sample.size());

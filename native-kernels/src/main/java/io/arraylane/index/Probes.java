@@ -1,5 +1,7 @@
 package io.arraylane.index;
 
+import java.io.Serializable;
+
 /**
  * The cells that a point should search, the most promising first.
  *
@@ -9,4 +11,4 @@ package io.arraylane.index;
  * @param distance the Euclidean distance from the point to the centroid of its own cell
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-public record Probes(int[] cells, float[] walls, float distance) {}
+public record Probes(int[] cells, float[] walls, float distance) implements Serializable {}

@@ -47,6 +47,17 @@ public abstract sealed class ShortTiles permits ScalarShortTiles, SimdShortTiles
     }
   }
 
+  /** Of a rounded embedding. */
+  public static int squaredNorm(int[] words) {
+    int square = 0;
+    for (int word : words) {
+      int low = word << Short.SIZE >> Short.SIZE;
+      int high = word >> Short.SIZE;
+      square += low * low + high * high;
+    }
+    return square;
+  }
+
   /** Whether these tiles are quicker than those of floats. */
   public abstract boolean isFaster();
 

@@ -16,6 +16,8 @@ import java.util.function.IntUnaryOperator;
  *
  * <p>Where both sides are the same table, a search can be symmetric: each pair is also offered to
  * its right row, so that it need not be computed again. The formula then has no terms.
+ *
+ * <p>If the rows are in cells, the search is approximate: only rows that share a cell are paired.
  */
 public final class BlockSearch<T> {
   // With fewer rows than this on either side of a group, copies cannot cost much.
@@ -69,7 +71,7 @@ public final class BlockSearch<T> {
     // Otherwise copies may rank differently, or all their pairs are wanted anyway.
     collapsesCopies = !hasTerms && goal.ranking().isLimited() && !goal.ranking().keepsTies();
     bound = ScoreBound.around(lefts.rows().embeddings(), measure, goal).orElse(null);
-    filters = new FilterChooser<>(measure, goal, bound, lefts.rows().embeddings(), stats, isEager);
+    filters = new FilterChooser<>(measure, goal, bound, lefts.rows(), stats, isEager);
     forward = refiner(side(lefts.rows()), lefts);
     batchScan = new BatchScan<>(filters::current, hasTerms, stats);
     treeScan =
@@ -126,6 +128,8 @@ public final class BlockSearch<T> {
   private BooleanSupplier start(PairGroup group) {
     Side<T> left = directions.lefts();
     Side<T> right = directions.rights();
+    left.cell = group.cell();
+    right.cell = group.cell();
     left.copies.clear();
     right.copies.clear();
     int[] rightRows = withoutDropped(right, group.rights());

@@ -17,6 +17,9 @@ import java.util.stream.IntStream;
  * </ol>
  *
  * <p>If a filter lets too many pairs through, the search takes a step back, and stays there.
+ *
+ * <p>An approximate search starts with 16-bit tiles. Its bounds need only be very likely to hold,
+ * which makes them tight enough.
  */
 final class FilterChooser<T> {
   // Below this size, 16-bit tiles save less than their looser bounds cost.
@@ -43,6 +46,7 @@ final class FilterChooser<T> {
   private final EmbeddingBlock lefts;
   private final SearchStats stats;
   private final boolean isEager;
+  private final boolean isApproximate;
 
   // Null if the metric has no bound.
   private final ScoreBound plain;
@@ -68,13 +72,14 @@ final class FilterChooser<T> {
       Measure measure,
       Goal goal,
       ScoreBound plain,
-      EmbeddingBlock lefts,
+      SearchRows<T> leftRows,
       SearchStats stats,
       boolean isEager) {
     kernels = measure.kernels();
     this.goal = goal;
     this.plain = plain;
-    this.lefts = lefts;
+    lefts = leftRows.embeddings();
+    isApproximate = leftRows.cells() != null;
     this.stats = stats;
     this.isEager = isEager;
     if (plain == null) {
@@ -105,7 +110,9 @@ final class FilterChooser<T> {
     double pairsPerRow = pairs / lefts.count();
     if (mayUseShorts
         && !usesShorts
-        && (isEager || pairsPerRow * plain.size() >= (double) WORK_PER_MATCH_FOR_SHORTS * k())) {
+        && (isEager
+            || isApproximate
+            || pairsPerRow * plain.size() >= (double) WORK_PER_MATCH_FOR_SHORTS * k())) {
       usesShorts = true;
       filter = null;
     }
@@ -135,7 +142,8 @@ final class FilterChooser<T> {
       ScoreBound bound = rotated == null ? plain : rotated;
       TileFormat format =
           usesShorts
-              ? new TileFormat.Shorts(kernels.shortTiles(), kernels.tiles().width(), bound.depth())
+              ? new TileFormat.Shorts(
+                  kernels.shortTiles(), kernels.tiles().width(), bound.depth(), !isApproximate)
               : new TileFormat.Floats(kernels.tiles(), bound.depth());
       filter = new TileFilter<>(bound, kernels.tiles(), format, lefts.count(), stats);
       stats.axes = rotated == null ? stats.axes : rotated.depth();

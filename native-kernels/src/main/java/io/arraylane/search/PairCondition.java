@@ -2,7 +2,7 @@ package io.arraylane.search;
 
 /** The user's own conditions and ranking, applied to the pairs that a filter lets through. */
 public interface PairCondition<T> {
-  /** Whether the pair is to be scored at all. It is asked only while its group is the latest. */
+  /** Whether the pair is to be scored at all. */
   boolean admits(T left, T right);
 
   /** Whether the pair counts, given its score. */

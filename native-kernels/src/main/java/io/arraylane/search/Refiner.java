@@ -111,8 +111,9 @@ final class Refiner<T> implements Candidates.Receiver {
   }
 
   boolean admits(int row, int other) {
-    return condition.admitsAll()
-        || condition.admits(own.rows.payload(row), others.rows.payload(other));
+    return !own.meetsElsewhere(row, others, other)
+        && (condition.admitsAll()
+            || condition.admits(own.rows.payload(row), others.rows.payload(other)));
   }
 
   /** Scores a pair at once. True if that may have changed what the row needs. */

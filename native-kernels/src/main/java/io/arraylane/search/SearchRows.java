@@ -15,6 +15,7 @@ public final class SearchRows<T> {
   private final List<T> payloads = new ArrayList<>();
   private final List<double[]> terms = new ArrayList<>();
   private long[] ids = new long[16];
+  private CellSets cells;
 
   public SearchRows(Primitive precision) {
     embeddings = new EmbeddingBlock(precision);
@@ -39,7 +40,21 @@ public final class SearchRows<T> {
     payloads.add(payload);
   }
 
+  /**
+   * Makes the search approximate. For each row, at least one cell, in ascending order. Rows of one
+   * group with equal embeddings must have the same cells.
+   */
+  public void putInCells(int[][] cellsOfRows) {
+    cells = new CellSets(cellsOfRows);
+  }
+
+  /** Null in an exact search. */
+  CellSets cells() {
+    return cells;
+  }
+
   public void clear() {
+    cells = null;
     embeddings.clear();
     payloads.clear();
     terms.clear();

@@ -10,6 +10,9 @@ final class Side<T> {
 
   double[] highTerms = {};
 
+  /** In an approximate search, the cell that they lie in. */
+  int cell;
+
   Side(SearchRows<T> rows, Copies copies) {
     this.rows = rows;
     this.copies = copies;
@@ -17,6 +20,12 @@ final class Side<T> {
 
   EmbeddingBlock embeddings() {
     return rows.embeddings();
+  }
+
+  /** Whether two rows of the current cell are paired in an earlier one, and so not here. */
+  boolean meetsElsewhere(int row, Side<T> others, int other) {
+    CellSets cells = rows.cells();
+    return cells != null && cells.shareCellBefore(cell, row, others.rows.cells(), other);
   }
 
   /** Sets the ranges of the terms to those of the first {@code count} of these rows. */

@@ -220,10 +220,13 @@ final class TileFilter<T> implements PairFilter<T> {
   }
 
   private void offerHits(int[] lefts, int[] firsts, int count, int firstColumn) {
+    Side<T> leftSide = directions.lefts();
+    Side<T> rightSide = directions.rights();
     for (int r = 0; r < count; r++) {
       for (int lanes = hits[r]; lanes != 0; lanes &= lanes - 1) {
         int lane = Integer.numberOfTrailingZeros(lanes);
-        if (firstColumn + lane >= firsts[r]) {
+        if (firstColumn + lane >= firsts[r]
+            && !leftSide.meetsElsewhere(lefts[r], rightSide, rights[firstColumn + lane])) {
           survive(r, lefts[r], firstColumn + lane, products[r * width + lane]);
         }
       }

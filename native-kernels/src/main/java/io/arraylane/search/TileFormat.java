@@ -88,15 +88,19 @@ sealed interface TileFormat {
   /** 16-bit integers, which are faster and half the size. Their bounds are within about 3%. */
   final class Shorts implements TileFormat {
     private static final double TYPICAL_ERROR = ShortTiles.typicalError();
+    private static final double STANDARD_DEVIATIONS = 6;
 
     private final ShortTiles tiles;
     private final int width;
     private final int depth;
+    private final boolean isCertain;
     private final List<int[]> panels = new ArrayList<>();
     private final int[][] rows = new int[ShortTiles.ROWS][];
     private final short[] sums;
 
-    Shorts(ShortTiles tiles, int width, int size) {
+    /** Unless {@code isCertain}, a bound fails for about one pair in a billion. */
+    Shorts(ShortTiles tiles, int width, int size, boolean isCertain) {
+      this.isCertain = isCertain;
       this.tiles = tiles;
       this.width = width;
       depth = ShortTiles.depth(size);
@@ -131,7 +135,25 @@ sealed interface TileFormat {
           tiles.round(x, depth, factor, image.words)
               * (1 + Tiles.relativeError(depth))
               / ((double) factor * factor);
-      return error / TYPICAL_ERROR + TYPICAL_ERROR * square + error;
+      if (isCertain) {
+        return error / TYPICAL_ERROR + TYPICAL_ERROR * square + error;
+      }
+      fitScale(image, square, error);
+      // The errors of the elements mostly cancel. Each is uniform within a step of 1 / factor.
+      double expected = depth / 12.0 / ((double) factor * factor);
+      double share = STANDARD_DEVIATIONS / Math.sqrt(2.0 * depth);
+      return share * (expected / TYPICAL_ERROR + TYPICAL_ERROR * square) + error;
+    }
+
+    /**
+     * Where many elements are equal, as in a vector of signs, their errors add up to a change of
+     * length. The scale that fits best by least squares takes that change out.
+     */
+    private static void fitScale(Image image, double square, double error) {
+      double rounded = (double) ShortTiles.squaredNorm(image.words) * image.scale * image.scale;
+      if (rounded > 0) {
+        image.scale *= (float) ((square + rounded - error) / (2 * rounded));
+      }
     }
 
     @Override

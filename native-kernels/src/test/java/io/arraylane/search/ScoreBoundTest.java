@@ -43,7 +43,8 @@ class ScoreBoundTest {
       TileFormat format =
           random.nextBoolean()
               ? new TileFormat.Floats(tiles, bound.depth())
-              : new TileFormat.Shorts(Kernels.FASTEST.shortTiles(), tiles.width(), bound.depth());
+              : new TileFormat.Shorts(
+                  Kernels.FASTEST.shortTiles(), tiles.width(), bound.depth(), true);
       Image[] images = images(bound, rows, format);
       IntStream.range(0, format.rows()).forEach(r -> format.setRow(r, images[r]));
       IntStream.range(0, 2 * ROWS).forEach(column -> format.setColumn(column, images[column + 3]));

@@ -29,18 +29,28 @@ final class Calibration {
   // The rows whose matches are farthest, and how much less than the others they may find.
   private static final double HARD_SHARE = 0.05;
   private static final double HARD_ALLOWANCE = 0.07;
+  // In real embeddings, nearly all hard rows are among so many that are farthest from a centroid.
+  private static final double FAR_SHARE = 0.08;
+  // The factor for their radius doubles until the hard rows find enough.
+  private static final float FIRST_FAR_FACTOR = 2;
+  private static final float LAST_FAR_FACTOR = 8;
+  // To raise every row's radius by more would cost more than to search the hard rows again.
+  private static final float MAX_RAISE = 1.4f;
 
   /** A sampled row or one of its targets, and the regions that it has been sent to. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Point(UnsafeRow key, float[] coordinates, boolean isLeft, int[] regions)
       implements Serializable {}
 
-  /**
-   * The cells of one region that a point can lie in, each with the least radius that puts it there.
-   */
-  @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Located(int point, int region, int[] cells, float[] radii)
-      implements Serializable {}
+  /** The cells of one region that a point can lie in. */
+  private record Located(int point, int region, Probes probes) implements Serializable {}
+
+  /** One of those cells. */
+  private record Place(Probes probes, int probe) {
+    float radius(Overlap overlap, boolean isLeft) {
+      return overlap.radiusFor(probes, probe, isLeft);
+    }
+  }
 
   /** The points that lie in one region, by their numbers. */
   private record InRegion(int region, List<Integer> points) implements Serializable {}
@@ -76,44 +86,81 @@ final class Calibration {
   record Result(
       Overlap overlap, double recall, double leftCopies, double rightCopies, Calibration next) {}
 
-  /** Nothing if no radius gives the recall. The radius of {@code overlap} is ignored. */
-  Optional<Result> calibrate(CellModels models, Overlap overlap, double recall) {
-    List<Map<Integer, Float>> radii = radiiOfCells(models, overlap);
+  /**
+   * Nothing if no radius gives the recall.
+   *
+   * @param share the share of all allowed misses that this level and those before it may cause
+   */
+  Optional<Result> calibrate(CellModels models, Overlap uncalibrated, double recall, double share) {
+    List<Located> located = locate(models, uncalibrated.maxCells());
+    List<Map<Integer, Place>> places = places(located, models.firstCells());
+    double hardRecall = 1 - share * (1 - recall + HARD_ALLOWANCE);
+    float farDistance = farDistance(located);
+    for (float factor = FIRST_FAR_FACTOR; ; factor *= 2) {
+      Overlap overlap = uncalibrated.withFarRows(farDistance, factor);
+      List<Calibrator.Row> rows = neededRadii(places, overlap);
+      Calibrator all = new Calibrator(rows);
+      float radius = all.leastRadius(estimate -> estimate.lowerLimit() >= 1 - share * (1 - recall));
+      if (radius == Float.POSITIVE_INFINITY) {
+        return Optional.empty();
+      }
+      Calibrator hard = hardest(rows);
+      if (hard.estimate(radius).recall() >= hardRecall || factor >= LAST_FAR_FACTOR) {
+        // Hard rows that need more than this are left to the audit after the search.
+        float forHardRows =
+            hard.leastRadius(
+                estimate -> estimate.recall() + estimate.standardError() >= hardRecall);
+        float chosen = forHardRows <= MAX_RAISE * radius ? Math.max(radius, forHardRows) : radius;
+        return Optional.of(
+            result(places, overlap.withRadius(chosen), all.estimate(chosen).recall()));
+      }
+    }
+  }
+
+  /** Under a threshold, no row is far. */
+  private float farDistance(List<Located> located) {
+    double[] distances =
+        located.stream()
+            .filter(each -> points.get(each.point()).isLeft() && context.ranking().ranks())
+            .mapToDouble(each -> each.probes().distance())
+            .sorted()
+            .toArray();
+    return distances.length == 0
+        ? Float.POSITIVE_INFINITY
+        : (float) distances[(int) ((1 - FAR_SHARE) * distances.length)];
+  }
+
+  /** For each query, the least radius at which it shares a cell with each of its targets. */
+  private List<Calibrator.Row> neededRadii(List<Map<Integer, Place>> places, Overlap overlap) {
     List<Calibrator.Row> rows = new ArrayList<>();
     int at = 0;
     for (Sample.Query query : sample.queries) {
-      Map<Integer, Float> own = radii.get(at++);
+      Map<Integer, Place> own = places.get(at++);
       float[] needed = new float[query.targets().size()];
       for (int target = 0; target < needed.length; target++) {
-        needed[target] = radiusToShareACell(own, radii.get(at++));
+        needed[target] = radiusToShareACell(own, places.get(at++), overlap);
       }
       rows.add(new Calibrator.Row(needed, query.weight()));
     }
-    Calibrator all = new Calibrator(rows);
-    float radius = all.leastRadius(estimate -> estimate.lowerLimit() >= recall);
-    if (radius == Float.POSITIVE_INFINITY) {
-      return Optional.empty();
-    }
-    // Hard rows that no radius helps are left to the audit after the search.
-    float forHardRows =
-        hardest(rows).leastRadius(estimate -> estimate.recall() >= recall - HARD_ALLOWANCE);
-    float chosen = Float.isFinite(forHardRows) ? Math.max(radius, forHardRows) : radius;
+    return rows;
+  }
+
+  private Result result(List<Map<Integer, Place>> places, Overlap overlap, double recall) {
     List<Point> sent = new ArrayList<>();
     for (Point point : points) {
       int[] cells =
-          radii.get(sent.size()).entrySet().stream()
-              .filter(cell -> cell.getValue() <= chosen)
+          places.get(sent.size()).entrySet().stream()
+              .filter(cell -> cell.getValue().radius(overlap, point.isLeft()) <= overlap.radius())
               .mapToInt(Map.Entry::getKey)
               .toArray();
       sent.add(new Point(point.key(), point.coordinates(), point.isLeft(), cells));
     }
-    return Optional.of(
-        new Result(
-            overlap.withRadius(chosen),
-            all.estimate(chosen).recall(),
-            copies(sent, true) / copies(points, true),
-            copies(sent, false) / copies(points, false),
-            new Calibration(context, sample, sent)));
+    return new Result(
+        overlap,
+        recall,
+        copies(sent, true) / copies(points, true),
+        copies(sent, false) / copies(points, false),
+        new Calibration(context, sample, sent));
   }
 
   private Calibrator hardest(List<Calibrator.Row> rows) {
@@ -134,37 +181,38 @@ final class Calibration {
         .orElse(1);
   }
 
-  private static float radiusToShareACell(Map<Integer, Float> one, Map<Integer, Float> other) {
+  private static float radiusToShareACell(
+      Map<Integer, Place> query, Map<Integer, Place> target, Overlap overlap) {
     float least = Float.POSITIVE_INFINITY;
-    for (Map.Entry<Integer, Float> cell : one.entrySet()) {
-      least =
-          Math.min(
-              least,
-              Math.max(
-                  cell.getValue(), other.getOrDefault(cell.getKey(), Float.POSITIVE_INFINITY)));
+    for (Map.Entry<Integer, Place> cell : query.entrySet()) {
+      Place other = target.get(cell.getKey());
+      if (other != null) {
+        least =
+            Math.min(
+                least,
+                Math.max(cell.getValue().radius(overlap, true), other.radius(overlap, false)));
+      }
     }
     return least;
   }
 
-  /**
-   * For each point, the cells that it can lie in, each with the least radius that puts it there.
-   */
-  private List<Map<Integer, Float>> radiiOfCells(CellModels models, Overlap overlap) {
-    int[] firstCells = models.firstCells();
-    List<Map<Integer, Float>> radii =
-        Stream.<Map<Integer, Float>>generate(HashMap::new).limit(points.size()).toList();
-    for (Located located : locate(models, overlap)) {
-      for (int probe = 0; probe < located.cells().length; probe++) {
-        radii
-            .get(located.point())
-            .put(firstCells[located.region()] + located.cells()[probe], located.radii()[probe]);
+  /** For each point, the cells that it can lie in. */
+  private List<Map<Integer, Place>> places(List<Located> located, int[] firstCells) {
+    List<Map<Integer, Place>> places =
+        Stream.<Map<Integer, Place>>generate(HashMap::new).limit(points.size()).toList();
+    for (Located each : located) {
+      int[] cells = each.probes().cells();
+      for (int probe = 0; probe < cells.length; probe++) {
+        places
+            .get(each.point())
+            .put(firstCells[each.region()] + cells[probe], new Place(each.probes(), probe));
       }
     }
-    return radii;
+    return places;
   }
 
   /** The centroids stay on the executors, so the points go to them. */
-  private List<Located> locate(CellModels models, Overlap overlap) {
+  private List<Located> locate(CellModels models, int maxCells) {
     Map<Integer, List<Integer>> byRegion = new TreeMap<>();
     for (int point = 0; point < points.size(); point++) {
       for (int region : points.get(point).regions()) {
@@ -189,28 +237,19 @@ final class Calibration {
                         batch.iterator(),
                         each ->
                             locate(
-                                each,
-                                shared.value(),
-                                models.locator(each.region(), overlap.maxCells()),
-                                overlap))));
+                                each, shared.value(), models.locator(each.region(), maxCells)))));
     shared.release();
     return located;
   }
 
   private static Iterator<Located> locate(
-      InRegion work, Point[] points, CellModel.Locator locator, Overlap overlap) {
+      InRegion work, Point[] points, CellModel.Locator locator) {
     List<Point> own = work.points().stream().map(point -> points[point]).toList();
     Probes[] probes =
         locator.probes(
             own.stream().map(Point::key).toList(), own.stream().map(Point::coordinates).toList());
-    List<Located> located = new ArrayList<>();
-    for (int at = 0; at < probes.length; at++) {
-      float[] radii = new float[probes[at].cells().length];
-      for (int probe = 0; probe < radii.length; probe++) {
-        radii[probe] = overlap.radiusFor(probes[at], probe, own.get(at).isLeft());
-      }
-      located.add(new Located(work.points().get(at), work.region(), probes[at].cells(), radii));
-    }
-    return located.iterator();
+    return IntStream.range(0, probes.length)
+        .mapToObj(at -> new Located(work.points().get(at), work.region(), probes[at]))
+        .iterator();
   }
 }

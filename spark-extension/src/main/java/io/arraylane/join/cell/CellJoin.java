@@ -35,7 +35,7 @@ public final class CellJoin {
   // The share of the allowed misses that the shuffled levels may cause.
   private static final double SHUFFLE_MISS_SHARE = 0.6;
   private static final int MAX_REGIONS_PER_ROW = 12;
-  private static final int MAX_CELLS_PER_ROW = 12;
+  private static final int MAX_CELLS_PER_ROW = 16;
   // Centroids closer than this share of a threshold's distance would divide what belongs together.
   private static final float MIN_GAP_SHARE = 0.25f;
   private static final double MAX_TRAINING_SHARE = 0.2;
@@ -123,7 +123,7 @@ public final class CellJoin {
     int k = context.ranking().k();
     CellModel.Recipe recipe =
         recipe(sample, rows -> CellPlanner.cellsFor(rows, k), Double.POSITIVE_INFINITY);
-    Overlap overlap = new Overlap(0, context.ranking().ranks(), 1, 1, MAX_CELLS_PER_ROW);
+    Overlap overlap = Overlap.of(context.ranking().ranks(), 1, 1, MAX_CELLS_PER_ROW);
     Optional<Level> cells =
         train(
             sample,
@@ -132,7 +132,7 @@ public final class CellJoin {
             recipe,
             rows -> CellPlanner.cellsFor(rows, k) * CellPlanner.TRAINING_ROWS_PER_CELL,
             overlap,
-            recall,
+            1,
             "cells");
     return cells.isEmpty() ? noStructure() : search(sample, regions, cells.get());
   }
@@ -153,14 +153,12 @@ public final class CellJoin {
     double rightRows = (double) right.rows().rows();
     float rightShare = (float) Math.min(1, 2 * Math.sqrt(leftRows / rightRows));
     Overlap overlap =
-        new Overlap(
-            0,
+        Overlap.of(
             context.ranking().ranks(),
             (float) Math.min(1, 2 * Math.sqrt(rightRows / leftRows)),
             rightShare,
             MAX_REGIONS_PER_ROW);
-    double target =
-        1 - (1 - recall) * SHUFFLE_MISS_SHARE * Math.sqrt((double) level / plan.levels());
+    double missShare = SHUFFLE_MISS_SHARE * Math.sqrt((double) level / plan.levels());
     double largest =
         (double) regions.groups().stream().mapToLong(RowGroup::rightRows).max().orElseThrow();
     double copies =
@@ -187,7 +185,7 @@ public final class CellJoin {
               recipe(sample, count, regionRows),
               rows -> Math.max(8, count.of(rows)) * CellPlanner.TRAINING_ROWS_PER_REGION,
               overlap,
-              target,
+              missShare,
               "regions");
       copies = trained.map(each -> each.result().rightCopies()).orElse(assumed);
       if (attempt == 1 || copies <= 1.25 * assumed) {
@@ -208,7 +206,7 @@ public final class CellJoin {
       CellModel.Recipe recipe,
       DoubleUnaryOperator trainingRows,
       Overlap overlap,
-      double target,
+      double missShare,
       String what) {
     CellModels models =
         phase(
@@ -220,7 +218,8 @@ public final class CellJoin {
                     regions,
                     recipe,
                     rows -> Math.min(plan.trainingRows(), trainingRows.applyAsDouble(rows))));
-    return phase("calibrating " + what, () -> calibration.calibrate(models, overlap, target))
+    return phase(
+            "calibrating " + what, () -> calibration.calibrate(models, overlap, recall, missShare))
         .map(result -> new Level(models, result));
   }
 

@@ -38,7 +38,7 @@ final class CellModel implements Serializable {
    * How to train.
    *
    * @param undividedRows how many rows of undivided keys one cell should hold
-   * @param minGap centroids that are closer than this become one
+   * @param minGap under a threshold, centroids that are closer than this become one. Otherwise 0
    */
   record Recipe(CellCount cells, double undividedRows, float minGap) implements Serializable {}
 
@@ -63,8 +63,9 @@ final class CellModel implements Serializable {
         undivided += points.size() * rowsPerPoint;
       } else {
         Partitioner partitioner =
-            thinned(
-                Partitioner.trainForOverlap(points, wanted, 0, kernels), recipe.minGap(), kernels);
+            recipe.minGap() == 0
+                ? Partitioner.trainForOverlap(points, wanted, 0, kernels)
+                : forThreshold(points, wanted, recipe.minGap(), kernels);
         divided.put(entry.getKey(), new Divided(partitioner, cells));
         cells += partitioner.cells();
       }
@@ -73,9 +74,14 @@ final class CellModel implements Serializable {
     hashedCells = (int) Math.max(1, Math.ceil(undivided / recipe.undividedRows()));
   }
 
-  /** Under a threshold, the rows of a tight cluster would lie in every cell that divides it. */
-  private static Partitioner thinned(Partitioner partitioner, float minGap, Kernels kernels) {
-    if (minGap == 0 || partitioner.cells() > MAX_CELLS_TO_THIN) {
+  /**
+   * Under a threshold, a tight cluster may own most of the pairs. So it gets one centroid, at its
+   * own centre, which every row near it will find.
+   */
+  private static Partitioner forThreshold(
+      List<float[]> points, int cells, float minGap, Kernels kernels) {
+    Partitioner partitioner = Partitioner.train(points, cells, 0, kernels);
+    if (partitioner.cells() > MAX_CELLS_TO_THIN) {
       return partitioner;
     }
     List<float[]> kept = new ArrayList<>();

@@ -9,17 +9,37 @@ import java.util.Arrays;
  * most radius / n from the row. So a row deep inside a cell lies in one, and a row between several
  * lies in a few. With the same radius for every boundary, real embeddings needed twice the copies.
  *
- * @param isRelative whether the radius is a share of the row's distance to its nearest centroid. A
- *     row far from all centroids has far neighbours too. Under a threshold, the distance that
- *     matters is the same for all rows
+ * <p>A row that is far from all centroids has far neighbours too, which lie in more cells. Such
+ * rows are few, so a larger radius for them alone costs little.
+ *
+ * @param isRelative whether the radius is a share of the row's distance to its nearest centroid.
+ *     Under a threshold it is not, as the distance that matters is the same for all rows
+ * @param farDistance a row is far if its nearest centroid is farther than this
+ * @param farFactor what the radius of a far row is multiplied by
  * @param leftShare the share of the radius that left rows get. It is less than 1 for the larger
  *     side, whose copies cost more
  * @param maxCells the most cells that a row lies in
  */
-record Overlap(float radius, boolean isRelative, float leftShare, float rightShare, int maxCells)
+record Overlap(
+    float radius,
+    boolean isRelative,
+    float farDistance,
+    float farFactor,
+    float leftShare,
+    float rightShare,
+    int maxCells)
     implements Serializable {
+  /** One that is yet to be calibrated. */
+  static Overlap of(boolean isRelative, float leftShare, float rightShare, int maxCells) {
+    return new Overlap(0, isRelative, Float.POSITIVE_INFINITY, 1, leftShare, rightShare, maxCells);
+  }
+
   Overlap withRadius(float other) {
-    return new Overlap(other, isRelative, leftShare, rightShare, maxCells);
+    return new Overlap(other, isRelative, farDistance, farFactor, leftShare, rightShare, maxCells);
+  }
+
+  Overlap withFarRows(float distance, float factor) {
+    return new Overlap(radius, isRelative, distance, factor, leftShare, rightShare, maxCells);
   }
 
   /** The least radius at which the row lies in the cell of this probe. */
@@ -30,7 +50,8 @@ record Overlap(float radius, boolean isRelative, float leftShare, float rightSha
         : (probe + 1)
             * wall
             / (isLeft ? leftShare : rightShare)
-            / (isRelative ? probes.distance() : 1);
+            / (isRelative ? probes.distance() : 1)
+            / (probes.distance() > farDistance ? farFactor : 1);
   }
 
   /** In ascending order. */

@@ -13,7 +13,7 @@ public record CellPlanner(CostModel model, double recall) {
   /**
    * Rough centroids serve nearly as well as finished ones, and calibration makes up the difference.
    */
-  public static final int TRAINING_ROWS_PER_REGION = 48;
+  public static final int TRAINING_ROWS_PER_REGION = 192;
 
   /** The same for the cells of a region, of which there are many more. */
   public static final int TRAINING_ROWS_PER_CELL = 12;
@@ -22,13 +22,13 @@ public record CellPlanner(CostModel model, double recall) {
   public static final int TRAINING_ROWS_PER_TASK = 100_000;
 
   // Up to so many blocks, to load each block for every other costs less than to shuffle copies.
-  private static final int MAX_UNSPLIT_BLOCKS = 5;
+  private static final int MAX_UNSPLIT_BLOCKS = 3;
   // Regions are uneven, and nearly all should fit in a task.
-  private static final double REGION_FILL = 0.65;
+  private static final double REGION_FILL = 0.55;
   private static final int MIN_SAMPLE_ROWS = 400;
   private static final int MAX_SAMPLE_ROWS = 4000;
   // How many cells of a region a row lies in, and how much larger than the mean those cells are.
-  private static final double CELLS_PER_ROW = 4.5;
+  private static final double CELLS_PER_ROW = 5;
   private static final double CELL_SKEW = 1.3;
   // The jobs that train, calibrate and check, as a number of tasks in a row.
   private static final int PLANNING_TASKS = 20;

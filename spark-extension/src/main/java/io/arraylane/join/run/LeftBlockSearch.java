@@ -4,6 +4,7 @@ import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Partitions;
 import io.arraylane.search.BlockSearch;
 import io.arraylane.search.Measure;
+import io.arraylane.search.PairCondition;
 import io.arraylane.search.PairGroup;
 import io.arraylane.search.Ranking;
 import io.arraylane.search.SearchRows;
@@ -38,7 +39,7 @@ final class LeftBlockSearch {
 
   private final SearchSpec spec;
   private final RowBlock lefts;
-  private final CellCondition condition;
+  private final PairCondition<Payload> condition;
   private final Measure measure;
   private final SearchStats stats = new SearchStats();
   private final BitSet matched = new BitSet();
@@ -50,7 +51,7 @@ final class LeftBlockSearch {
   private BlockSearch<Payload> search;
   private long payloadBytesSinceCheck;
 
-  private LeftBlockSearch(SearchSpec spec, RowBlock lefts, CellCondition condition) {
+  private LeftBlockSearch(SearchSpec spec, RowBlock lefts, PairCondition<Payload> condition) {
     this.spec = spec;
     this.lefts = lefts;
     this.condition = condition;
@@ -68,7 +69,10 @@ final class LeftBlockSearch {
 
   /** The work is done as the result is read. */
   static Iterator<MatchList> run(
-      SearchSpec spec, RowBlock lefts, CellCondition condition, Iterator<RightBlock> rights) {
+      SearchSpec spec,
+      RowBlock lefts,
+      PairCondition<Payload> condition,
+      Iterator<RightBlock> rights) {
     LeftBlockSearch search = new LeftBlockSearch(spec, lefts, condition);
     return Iterators.concat(Iterators.flatten(rights, search::against), search::finish);
   }
@@ -87,10 +91,9 @@ final class LeftBlockSearch {
         });
   }
 
-  private Iterator<MatchList> against(
-      RightBlock rights, UnsafeRow per, List<RowBlock.Group> groups) {
+  private Iterator<MatchList> against(RightBlock rights, UnsafeRow per, List<PairGroup> groups) {
     TopK<Payload> own = select(per);
-    Iterator<PairGroup> pairGroups = Iterators.each(groups.iterator(), condition::enter);
+    Iterator<PairGroup> pairGroups = groups.iterator();
     // In a self-join, the top-k lists of the right rows. Null otherwise.
     TopK<Payload> theirs =
         !rights.isSymmetric() ? null : rights.block().equals(lefts) ? own : newTopK(rights.block());

@@ -29,9 +29,6 @@ public final class RowBlock {
     int[][] of(RowBlock block, boolean isLeft);
   }
 
-  /** The rows of a left and a right block that are scored against each other. */
-  record Group(int cell, PairGroup rows) {}
-
   /**
    * The key is null if the side has none. So is the value of {@code per}, which only right rows
    * have.
@@ -133,11 +130,14 @@ public final class RowBlock {
       return this;
     }
     int[][] cellsOfRows = cells == null ? null : cells.of(this, isLeft);
+    if (cells != null) {
+      rows.putInCells(cellsOfRows);
+    }
     Map<GroupKey, IntStream.Builder> members = new LinkedHashMap<>();
     for (int row = 0; row < rows.count(); row++) {
-      rows.payload(row).cells = cells == null ? ONE_CELL : cellsOfRows[row];
+
       if (keys.get(row) != null || !side.isKeyed()) {
-        for (int cell : rows.payload(row).cells) {
+        for (int cell : cells == null ? ONE_CELL : cellsOfRows[row]) {
           members
               .computeIfAbsent(
                   new GroupKey(keys.get(row), cell, perValues.get(row)),
@@ -179,15 +179,15 @@ public final class RowBlock {
    * The groups that this left block shares with a right block, for each value of {@code per} or
    * else for null.
    */
-  Map<UnsafeRow, List<Group>> groupsWith(RowBlock rights) {
-    Map<UnsafeRow, List<Group>> shared = new LinkedHashMap<>();
+  Map<UnsafeRow, List<PairGroup>> groupsWith(RowBlock rights) {
+    Map<UnsafeRow, List<PairGroup>> shared = new LinkedHashMap<>();
     rights.groups.forEach(
         (group, rightRows) -> {
           int[] leftRows = groups.get(new GroupKey(group.key(), group.cell(), null));
           if (leftRows != null) {
             shared
                 .computeIfAbsent(group.per(), unused -> new ArrayList<>())
-                .add(new Group(group.cell(), new PairGroup(leftRows, rightRows)));
+                .add(new PairGroup(leftRows, rightRows, group.cell()));
           }
         });
     return shared;

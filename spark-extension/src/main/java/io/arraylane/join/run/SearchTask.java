@@ -2,6 +2,7 @@ package io.arraylane.join.run;
 
 import io.arraylane.interop.Iterators;
 import io.arraylane.join.plan.BlockPairs;
+import io.arraylane.search.PairCondition;
 import io.arraylane.shuffle.Slice;
 import io.arraylane.shuffle.StoredRows;
 import java.util.Iterator;
@@ -19,7 +20,7 @@ public final class SearchTask {
   private static final long PLAIN_RIGHT_BYTES = 1 << 20;
 
   private final SearchSpec spec;
-  private final CellCondition condition;
+  private final PairCondition<Payload> condition;
   private final RowBlock leftBlock;
   private final RowBlock rightBlock;
 
@@ -28,7 +29,7 @@ public final class SearchTask {
 
   public SearchTask(SearchSpec spec) {
     this.spec = spec;
-    condition = new CellCondition(spec.expressions().condition());
+    condition = spec.expressions().condition();
     leftBlock = spec.context().newBlock(spec.expressions().left());
     rightBlock = spec.context().newBlock(spec.expressions().right());
   }
@@ -49,7 +50,7 @@ public final class SearchTask {
   public Iterator<MatchList> search(
       BlockPairs pairs, StoredRows left, StoredRows right, RowBlock.Cells regionCells) {
     cells = regionCells;
-    condition.setHasCells(cells != null);
+
     Map<Slice, List<Slice>> rightsOfLeft =
         pairs.list().stream()
             .collect(
