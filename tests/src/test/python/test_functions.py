@@ -42,6 +42,7 @@ def test_each_function_calls_its_namesake(df):
     pairs = [name for name in pairs if not re.search("hamming|jaccard", name)]
     calls = {f"{name}(v, array(1, 2, 2))": getattr(A, name)("v", [1, 2, 2]) for name in pairs}
     summaries = "list_sum", "list_avg", "list_argmin", "list_argmax", "array_to_bits"
+    summaries += "list_min", "list_max", "list_grade_up", "list_value"
     calls |= {f"{name}(v)": getattr(A, name)("v") for name in summaries}
     calls |= {
         "list_filter(v, (x, i) -> x > i)": A.list_filter("v", lambda x, i: x > i),
@@ -55,6 +56,11 @@ def test_each_function_calls_its_namesake(df):
         "array_length(v)": A.array_length("v"),
         "array_length(array_value(v), 2)": A.array_length(A.array_value("v"), np.int64(2)),
         "list_extract(v, -2)": A.list_extract("v", -2),
+        "list_select(v, array(2, 9, 1))": A.list_select("v", np.array([2, 9, 1])),
+        "list_select(v, array())": A.list_select("v", []),
+        "list_slice(v, id, -2)": A.list_slice("v", "id", -2),
+        "list_slice(v, 3, 1, -2)": A.list_slice("v", 3, 1, -2),
+        "list_grade_up(v, 'DESC')": A.list_grade_up("v", "desc"),
         "list_extract(v, id)": A.list_extract("v", "id"),
         "'[1]'::INT[1]": A.to_fixed_array(F.lit("[1]"), 1, "int"),
         "transform(v, x -> x * id)": A.list_transform("v", lambda x: x * df.id),
@@ -172,6 +178,8 @@ def test_pysparks_types_and_numpy_vectors_are_arguments(df):
         (lambda df: A.array_norm(["a"]), TypeError, "a number or None"),
         (lambda df: A.array_norm([]), ValueError, "at least one element"),
         (lambda df: A.array_matmul([[1], [1, 2]], "v"), ValueError, "rows of one size"),
+        (lambda df: A.list_select("v", [1.5]), TypeError, "each of indexes must be an integer"),
+        (lambda df: A.list_grade_up("v", "down"), ValueError, "'ASC' or 'DESC'"),
         (lambda df: A.array_value(1, 2), TypeError, "a Column"),
         (lambda df: A.to_fixed_array("v", 2.0), TypeError, "size must be an integer"),
         (lambda df: A.to_fixed_array("v", 2, float), TypeError, "FloatType"),

@@ -11,7 +11,7 @@ from typing import Any
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from arraylane._arguments import wrong_type
+from arraylane._arguments import integer, wrong_type
 from arraylane._session import require_functions
 
 _NAMES = {1: "A vector has one dimension", 2: "A matrix has two dimensions"}
@@ -39,6 +39,15 @@ def constant(value: Any, dimensions: int | None = None) -> Column:
     if len(items) * width > _MOST_AS_TEXT:
         return _from_bytes(items, width, is_float)
     return _from_text([_numbers(_row(row, width)) for row in items], f"{element}[{width}]")
+
+
+def integers(parameter: str, value: Any) -> Column:
+    """A list of integers as a constant array of BIGINT."""
+    if not _is_sequence(value):
+        raise wrong_type(parameter, "a column or a list of integers", value)
+    numbers = [integer(f"each of {parameter}", each) for each in value]
+    _require_within_limits(len(numbers), 1, is_float=False)
+    return _from_text(numbers, "bigint") if numbers else F.array()
 
 
 def _require_within_limits(height: int, width: int, is_float: bool) -> None:

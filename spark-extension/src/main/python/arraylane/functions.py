@@ -15,7 +15,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import DataType
 
 from arraylane._arguments import integer, number, recall_arguments, wrong_type
-from arraylane._constants import bits, constant
+from arraylane._constants import bits, constant, integers
 from arraylane._pyspark import lambda_column
 from arraylane._scores import as_score
 from arraylane._session import require_functions
@@ -58,12 +58,18 @@ __all__ = [
     "list_dot_product",
     "list_extract",
     "list_filter",
+    "list_grade_up",
     "list_inner_product",
+    "list_max",
+    "list_min",
     "list_negative_dot_product",
     "list_negative_inner_product",
     "list_reduce",
+    "list_select",
+    "list_slice",
     "list_sum",
     "list_transform",
+    "list_value",
     "lit",
     "nearest_by",
     "to_fixed_array",
@@ -73,6 +79,11 @@ __all__ = [
 def array_value(*cols: ColumnOrName) -> Column:
     """A fixed-size array of the columns."""
     return _function("array_value", *map(_column, cols))
+
+
+def list_value(*cols: ColumnOrName) -> Column:
+    """A plain list of the columns."""
+    return _function("list_value", *map(_column, cols))
 
 
 def to_fixed_array(col: Vector, size: int, element_type: str | DataType | None = None) -> Column:
@@ -97,6 +108,49 @@ def array_length(col: ColumnOrName, dimension: ColumnOrName | int | None = None)
 def list_extract(col: ColumnOrName, index: ColumnOrName | int) -> Column:
     """An element, counting from 1, or from the end if negative. NULL if there is none."""
     return _function("list_extract", _vector(col), _integer("index", index))
+
+
+def list_select(col: Vector, indexes: ColumnOrName | Iterable[int]) -> Column:
+    """The elements at the indexes, counting from 1. One that is out of range gives NULL.
+
+    >>> df.select(list_select("v", [3, 1]))
+    """
+    chosen = indexes if isinstance(indexes, (Column, str)) else integers("indexes", indexes)
+    return _function("list_select", _vector(col), chosen)
+
+
+def list_slice(
+    col: Vector,
+    first: ColumnOrName | int,
+    last: ColumnOrName | int,
+    step: ColumnOrName | int | None = None,
+) -> Column:
+    """From ``first`` to ``last``, both included, counting from 1, or from the end if negative.
+
+    >>> df.select(list_slice("v", 1, 128))
+    """
+    steps = [] if step is None else [_integer("step", step)]
+    bounds = _integer("first", first), _integer("last", last)
+    return _function("list_slice", _vector(col), *bounds, *steps)
+
+
+def list_grade_up(col: Vector, order: str = "ASC", nulls: str = "NULLS LAST") -> Column:
+    """The indexes, from 1, of the elements in sorted order. Ties keep their order.
+
+    >>> df.select(list_grade_up("scores", "DESC"))
+    """
+    words = _word("order", order, "ASC", "DESC"), _word("nulls", nulls, "NULLS LAST", "NULLS FIRST")
+    return _function("list_grade_up", _vector(col), *words)
+
+
+def list_min(col: Vector) -> Column:
+    """The least element that is not NULL."""
+    return _call("list_min", col)
+
+
+def list_max(col: Vector) -> Column:
+    """The greatest element that is not NULL."""
+    return _call("list_max", col)
 
 
 def list_transform(col: Vector, f: Callable[..., Column]) -> Column:
@@ -347,6 +401,12 @@ def _packing(dtype: Any) -> Column:
     if name not in _PACKINGS:
         raise ValueError(f"dtype must be one of {', '.join(_PACKINGS)}, but is {dtype!r}")
     return F.lit(name)
+
+
+def _word(parameter: str, value: object, one: str, other: str) -> Column:
+    if str(value).upper() not in (one, other):
+        raise ValueError(f"{parameter} must be {one!r} or {other!r}, but is {value!r}")
+    return F.lit(str(value))
 
 
 def _integer(parameter: str, value: ColumnOrName | int) -> ColumnOrName:

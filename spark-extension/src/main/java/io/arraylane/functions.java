@@ -21,6 +21,11 @@ public final class functions {
     return call_function("array_value", elements);
   }
 
+  /** A plain list of the arguments. */
+  public static Column list_value(Column... elements) {
+    return call_function("list_value", elements);
+  }
+
   /** A list as an array of {@code size}. A row of another size is an error. */
   public static Column to_fixed_array(Column list, int size) {
     return call_function("to_fixed_array", list, lit(size));
@@ -44,6 +49,46 @@ public final class functions {
   /** An element, counting from 1, or from the end if negative. NULL if there is none. */
   public static Column list_extract(Column list, Column index) {
     return call_function("list_extract", list, index);
+  }
+
+  /** The elements at a list of indexes, counting from 1. One that is out of range gives NULL. */
+  public static Column list_select(Column list, Column indexes) {
+    return call_function("list_select", list, indexes);
+  }
+
+  /** From first to last, both included. Indexes count from 1, or from the end if negative. */
+  public static Column list_slice(Column list, Column first, Column last) {
+    return call_function("list_slice", list, first, last);
+  }
+
+  /** The same, in steps. A negative step goes backwards. */
+  public static Column list_slice(Column list, Column first, Column last, Column step) {
+    return call_function("list_slice", list, first, last, step);
+  }
+
+  /** The indexes, from 1, of the elements in ascending order, with NULLs last. */
+  public static Column list_grade_up(Column list) {
+    return call_function("list_grade_up", list);
+  }
+
+  /** The same, in the order {@code ASC} or {@code DESC}. */
+  public static Column list_grade_up(Column list, String order) {
+    return call_function("list_grade_up", list, lit(order));
+  }
+
+  /** The same, with {@code NULLS FIRST} or {@code NULLS LAST}. */
+  public static Column list_grade_up(Column list, String order, String nulls) {
+    return call_function("list_grade_up", list, lit(order), lit(nulls));
+  }
+
+  /** The least element that is not NULL. */
+  public static Column list_min(Column list) {
+    return call_function("list_min", list);
+  }
+
+  /** The greatest element that is not NULL. */
+  public static Column list_max(Column list) {
+    return call_function("list_max", list);
   }
 
   /** Applies a lambda to each element. */

@@ -46,6 +46,7 @@ class ArchitectureTest {
           "analysis.size",
           "analysis.storage",
           "analysis.order",
+          "analysis.advice",
           "analysis.registry",
           "optimizer");
   private static final List<String> EXTENSION =

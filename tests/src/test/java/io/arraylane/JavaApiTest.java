@@ -11,17 +11,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.arraylane.kernel.Simd;
 import io.arraylane.testing.Plans;
 import io.arraylane.testing.TestSpark;
+import io.arraylane.testing.Warnings;
 import java.io.Serializable;
-import java.io.StringWriter;
 import java.lang.reflect.Method;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
-import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.LogManager;
-import org.apache.logging.log4j.core.Appender;
-import org.apache.logging.log4j.core.Logger;
-import org.apache.logging.log4j.core.appender.WriterAppender;
-import org.apache.logging.log4j.core.config.Configurator;
 import org.apache.spark.api.java.function.MapFunction;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
@@ -81,6 +77,20 @@ class JavaApiTest {
     assertThat(TestSpark.lines(others))
         .containsExactly(
             "[1, 2] | [3, 4, 0] | 3 | 1 | 4.0 | 5.0 | [4.0, 5.0, 1.0] | [0.0, 5.0, 10.0] | true");
+    Dataset<Row> ofLists =
+        rows.limit(1)
+            .select(
+                functions.list_min(col("v")),
+                functions.list_max(col("v")),
+                functions.list_select(col("v"), functions.list_value(lit(2), lit(9))),
+                functions.list_slice(col("v"), lit(2), lit(3)),
+                functions.list_slice(col("v"), lit(3), lit(1), lit(-2)),
+                functions.list_grade_up(col("v")),
+                functions.list_grade_up(col("v"), "DESC"),
+                functions.list_grade_up(lit(new Integer[] {1, null}), "ASC", "NULLS FIRST"));
+    assertThat(TestSpark.lines(ofLists))
+        .containsExactly(
+            "0.0 | 4.0 | [4.0, NULL] | [4.0, 0.0] | [0.0, 3.0] | [3, 1, 2] | [2, 1, 3] | [2, 1]");
   }
 
   @Test
@@ -163,21 +173,15 @@ class JavaApiTest {
 
   @Test
   void aSessionStartsWithoutWarnings() {
-    StringWriter log = new StringWriter();
-    Logger root = (Logger) LogManager.getRootLogger();
-    Appender appender = WriterAppender.newBuilder().setName("captured").setTarget(log).build();
-    Level level = root.getLevel();
-    appender.start();
-    root.addAppender(appender);
-    Configurator.setRootLevel(Level.WARN);
-    try {
-      TestSpark.newSession().sql("SELECT array_norm(slice(array(1, 2)::FLOAT[2], 1, 1))").collect();
-      LogManager.getLogger("probe").warn("the only line");
-    } finally {
-      Configurator.setRootLevel(level);
-      root.removeAppender(appender);
-    }
-    assertThat(log.toString().lines().filter(line -> !line.contains("existing SparkContext")))
+    List<String> log =
+        Warnings.during(
+            () -> {
+              TestSpark.newSession()
+                  .sql("SELECT array_norm(slice(array(1, 2)::FLOAT[2], 1, 1))")
+                  .collect();
+              LogManager.getLogger("probe").warn("the only line");
+            });
+    assertThat(log.stream().filter(line -> !line.contains("existing SparkContext")))
         .containsExactly("the only line");
   }
 }

@@ -27,6 +27,19 @@ public final class Errors {
             Scala.map(Map.of("sqlExpr", '"' + subject + '"', "msg", message, "hint", ""))));
   }
 
+  /** Throws Spark's error with one more sentence in its message; write {@code throw}. */
+  public static RuntimeException withAdvice(AnalysisException error, String sentence) {
+    return rethrow(
+        error.copy(
+            error.message().replace(" SQLSTATE:", " " + sentence + " SQLSTATE:"),
+            error.line(),
+            error.startPosition(),
+            error.cause(),
+            error.errorClass(),
+            error.messageParameters(),
+            error.context()));
+  }
+
   /** The message, if {@link #atAnalysis} made the error for this subject. */
   public static Optional<String> messageAbout(Throwable error, String subject) {
     return error instanceof AnalysisException refusal

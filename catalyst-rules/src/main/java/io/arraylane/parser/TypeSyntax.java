@@ -138,6 +138,19 @@ public class TypeSyntax extends SparkSqlParser {
       Function<SqlBaseParser, ParserRuleContext> rule,
       Parse<T> theirs,
       ParseOurs<T> ours) {
+    try {
+      return choose(original, rule, theirs, ours);
+    } catch (Exception e) {
+      throw Errors.rethrow(
+          e instanceof ParseException error ? SyntaxHints.addTo(error, original) : e);
+    }
+  }
+
+  private <T> T choose(
+      String original,
+      Function<SqlBaseParser, ParserRuleContext> rule,
+      Parse<T> theirs,
+      ParseOurs<T> ours) {
     String text = new VariableSubstitution().substitute(original);
     if (text.indexOf('[') < 0
         && !(text.indexOf('<') >= 0 && text.toLowerCase(Locale.ROOT).contains("array"))) {

@@ -1,8 +1,14 @@
 package io.arraylane.shim;
 
 import io.arraylane.interop.Errors;
+import io.arraylane.interop.Scala;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.antlr.v4.runtime.Token;
+import org.apache.commons.lang3.reflect.ConstructorUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.parser.ParseException;
@@ -47,6 +53,22 @@ public final class Parsers {
     Buffer<Object> builders =
         (Buffer<Object>) Members.read(extensions, SparkSessionExtensions.class, "parserBuilders");
     builders.prepend(builder);
+  }
+
+  /** The same syntax error with another hint. Spark 4.0's constructor also takes where it ends. */
+  public static ParseException withHint(ParseException error, String hint) {
+    Map<String, String> parameters = new HashMap<>(error.getMessageParameters());
+    parameters.put("hint", hint);
+    List<Object> arguments = new ArrayList<>(List.of(error.command(), error.start()));
+    if (Members.has(ParseException.class, "stop")) {
+      arguments.add(Members.call(error, "stop"));
+    }
+    arguments.addAll(List.of(error.getCondition(), Scala.map(parameters), error.getQueryContext()));
+    try {
+      return ConstructorUtils.invokeConstructor(ParseException.class, arguments.toArray());
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Arraylane does not know this Spark's syntax errors", e);
+    }
   }
 
   // By name, since the numbers of token types change from one Spark to the next.

@@ -1,5 +1,7 @@
 package io.arraylane.analysis.registry;
 
+import io.arraylane.analysis.advice.DuckDbNames;
+import io.arraylane.analysis.advice.WarnOfSortByEquality;
 import io.arraylane.analysis.order.SortNullsLast;
 import io.arraylane.analysis.size.CheckCasts;
 import io.arraylane.analysis.size.EraseUncertainSizes;
@@ -63,6 +65,8 @@ public final class TypeRules {
             new NamedRule<LogicalPlan>(
                 CheckWrites.class,
                 plan -> afterResolution(KeepPaddedSizes.rewrite(plan), session)));
+    extensions.injectPostHocResolutionRule(
+        session -> new NamedRule<>(WarnOfSortByEquality.class, WarnOfSortByEquality::check));
     extensions.injectPlanNormalizationRule(
         session -> new NamedRule<>(CheckDeltaUpdates.class, CheckDeltaUpdates::rewrite));
   }
@@ -72,6 +76,7 @@ public final class TypeRules {
   }
 
   private static LogicalPlan beforeResolution(LogicalPlan plan, SparkSession session) {
+    DuckDbNames.explain(plan, session);
     FunctionRegistry functions = session.sessionState().functionRegistry();
     return FunctionSignatures.restore(PreferPersistentFunctions.rewrite(plan, session))
         .resolveOperatorsUp(

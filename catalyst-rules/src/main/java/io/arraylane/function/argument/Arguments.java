@@ -7,6 +7,7 @@ import java.util.AbstractList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
@@ -46,6 +47,14 @@ public final class Arguments extends AbstractList<Expression> {
       return Casts.of(get(position), new ArrayType(DataTypes.NullType, true));
     }
     return require(position, type instanceof ArrayType, "a list or an array");
+  }
+
+  /** As {@link #list}, of elements that have an order. */
+  public Expression sortableList(int position) {
+    Expression list = list(position);
+    require(
+        position, RowOrdering.isOrderable(list.dataType()), "a list of values that can be sorted");
+    return list;
   }
 
   /** A list or an array of numbers, or NULL. */

@@ -20,8 +20,8 @@ import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StringType;
 
 /**
- * The functions that make a fixed-size array. They need no kernel: each binds to one of Spark's
- * expressions, and adds the size.
+ * The functions that make a list or a fixed-size array. They need no kernel: each binds to one of
+ * Spark's expressions, and adds the size if there is one.
  */
 public final class ArrayConstructors {
   public static final FunctionDefinition ARRAY_VALUE =
@@ -33,6 +33,16 @@ public final class ArrayConstructors {
           "SELECT _FUNC_(1, 2, 3)",
           "[1,2,3]",
           ArrayConstructors::arrayValue);
+
+  public static final FunctionDefinition LIST_VALUE =
+      new FunctionDefinition(
+          "list_value",
+          0,
+          FunctionDefinition.UNBOUNDED,
+          "_FUNC_(a, b, ...) - Returns a plain list of the arguments, as array(a, b, ...) does.",
+          "SELECT _FUNC_(1, 2, 3)",
+          "[1,2,3]",
+          elements -> new CreateArray(Scala.seq(elements), false));
 
   public static final FunctionDefinition TO_FIXED_ARRAY =
       new FunctionDefinition(

@@ -3,6 +3,10 @@ package io.arraylane.function.catalogue;
 import io.arraylane.function.FunctionDefinition;
 import io.arraylane.function.array.ArrayLength;
 import io.arraylane.function.array.ListExtract;
+import io.arraylane.function.array.ListGradeUp;
+import io.arraylane.function.array.ListMinMax;
+import io.arraylane.function.array.ListSelect;
+import io.arraylane.function.array.ListSliceBetween;
 import io.arraylane.function.array.ListSummary;
 import io.arraylane.function.cast.ArrayConstructors;
 import io.arraylane.function.embedding.ByteCoding;
@@ -36,9 +40,15 @@ public final class FunctionCatalogue {
   private static final List<FunctionDefinition> DEFINITIONS =
       List.of(
           ArrayConstructors.ARRAY_VALUE,
+          ArrayConstructors.LIST_VALUE,
           ArrayConstructors.TO_FIXED_ARRAY,
           ArrayLength.DEFINITION,
           ListExtract.DEFINITION,
+          ListSelect.DEFINITION,
+          ListSliceBetween.DEFINITION,
+          ListGradeUp.DEFINITION,
+          ListMinMax.MIN.definition(),
+          ListMinMax.MAX.definition(),
           ListTransform.DEFINITION,
           ListFilter.DEFINITION,
           KeepFloat.DEFINITION,
