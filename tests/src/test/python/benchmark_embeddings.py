@@ -1,6 +1,7 @@
 """Builds the benchmark's real tables: WordNet's glosses, embedded by MiniLM.
 
 `texts` has a unit vector for each gloss. `tokens` has the same run's token vectors, shuffled.
+`words` is a part of another model's vocabulary, whose vectors cluster much less.
 """
 
 from __future__ import annotations
@@ -13,12 +14,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from benchmark_tables import FILES, Array
 from huggingface_hub import hf_hub_download
+from safetensors import safe_open
 from tokenizers import Tokenizer
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+WORDS_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORDNET = Path("/usr/share/wordnet")
 TEXTS = 60_000
 TOKENS = 500_000
+WORDS = 60_000
 BATCH = 64
 
 
@@ -79,3 +83,10 @@ def build(data: str) -> None:
     )
     every = np.concatenate(tokens)
     write(Path(data, f"tokens-{TOKENS}"), every[random.permutation(len(every))[:TOKENS]])
+
+
+def build_words(data: str) -> None:
+    with safe_open(hf_hub_download(WORDS_MODEL, "model.safetensors"), "numpy") as weights:
+        vectors = weights.get_tensor("embeddings.word_embeddings.weight")
+    chosen = np.random.default_rng(1).permutation(len(vectors))[:WORDS]
+    write(Path(data, f"words-{WORDS}"), vectors[chosen])

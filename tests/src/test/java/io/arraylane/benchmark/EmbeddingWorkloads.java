@@ -65,6 +65,7 @@ final class EmbeddingWorkloads implements AutoCloseable {
     all.put("large-k", EmbeddingWorkloads::largeK);
     all.put("approx-texts", each -> each.approximate("texts", RECALL, 1));
     all.put("approx-tokens", each -> each.approximate("tokens", RECALL, 2));
+    all.put("approx-words", each -> each.approximate("words", RECALL, 1));
     all.put("growth", EmbeddingWorkloads::growth);
     all.put("scale-model", each -> new CountWorkloads(each.setup).scaleModel());
     all.put("pairs-scored", each -> new CountWorkloads(each.setup).pairsScored());

@@ -66,13 +66,22 @@ record Setup(Path data, String heap, int rounds, Optional<Path> profile) {
 
   /** The folders of the real embeddings, by their tables' names. */
   Map<String, Path> embeddings() {
-    return Map.of("texts", data.resolve("texts-60000"), "tokens", data.resolve("tokens-500000"));
+    return Map.of(
+        "texts",
+        data.resolve("texts-60000"),
+        "tokens",
+        data.resolve("tokens-500000"),
+        "words",
+        data.resolve("words-60000"));
   }
 
   void buildEmbeddings(Python python) {
     if (!Files.exists(embeddings().get("tokens").resolve("_SUCCESS"))) {
       System.err.printf("Embedding texts into %s, once: up to ten minutes%n", data);
       python.call("embeddings.build", data.toString());
+    }
+    if (!Files.exists(embeddings().get("words").resolve("_SUCCESS"))) {
+      python.call("embeddings.build_words", data.toString());
     }
   }
 
