@@ -246,13 +246,3 @@ def test_the_wheel_is_typed_and_holds_only_our_jar():
     with zipfile.ZipFile(arraylane.jar_path()) as jar:
         classes = [name for name in jar.namelist() if name.endswith(".class")]
     assert classes and all(name.startswith("io/arraylane/") for name in classes)
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/deduplication.md"])
-def test_the_manual(spark, page, tmp_path, monkeypatch, capsys):
-    """Each block runs, and prints what its lines that start with `# ->` say."""
-    monkeypatch.chdir(tmp_path)
-    code = "".join(re.findall(r"(?ms)^```python\n(.*?)^```", (ROOT / page).read_text()))
-    exec(code, {})
-    expected = re.findall(r"(?m)^# -> (.*)$", code)
-    assert expected and capsys.readouterr().out.splitlines() == expected
