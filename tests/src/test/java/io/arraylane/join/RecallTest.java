@@ -128,9 +128,11 @@ public class RecallTest {
     assertThat(Plans.metric(join, JOIN, "pairs")).isLessThan((long) ROWS * ROWS / 10);
 
     Dataset<Row> removed =
-        spark.sql("SELECT * FROM duplicates(TABLE(t), 'v', similarity => 0.99, order_by => 'id', recall => 0.95)");
+        spark.sql(
+            "SELECT * FROM duplicates(TABLE(t), 'v', similarity => 0.99, order_by => 'id', recall => 0.95)");
     assertThat(removed.collectAsList())
-        .allMatch(row -> row.getInt(0) % 500 == 1 && row.<Integer>getAs("id_right") == row.getInt(0) - 1)
+        .allMatch(
+            row -> row.getInt(0) % 500 == 1 && row.<Integer>getAs("id_right") == row.getInt(0) - 1)
         .hasSizeGreaterThanOrEqualTo(22);
     assertThat(Plans.metric(removed, "Arraylane", "pairs")).isBetween(1L, (long) ROWS * ROWS / 10);
   }

@@ -37,18 +37,18 @@ final class Calibration {
   // To raise every row's radius by more would cost more than to search the hard rows again.
   private static final float MAX_RAISE = 1.4f;
 
-  /** A sampled row or one of its targets, and the regions that it has been sent to. */
+  /** A sampled row or one of its targets, its nearest region, and all that it has been sent to. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Point(UnsafeRow key, float[] coordinates, boolean isLeft, int[] regions)
+  private record Point(UnsafeRow key, float[] coordinates, boolean isLeft, int home, int[] regions)
       implements Serializable {}
 
   /** The cells of one region that a point can lie in. */
   private record Located(int point, int region, Probes probes) implements Serializable {}
 
   /** One of those cells. */
-  private record Place(Probes probes, int probe) {
+  private record Place(Probes probes, int probe, boolean isSecondary) {
     float radius(Overlap overlap, boolean isLeft) {
-      return overlap.radiusFor(probes, probe, isLeft);
+      return overlap.radiusFor(probes, probe, isLeft, isSecondary);
     }
   }
 
@@ -65,8 +65,11 @@ final class Calibration {
     this(context, sample, new ArrayList<>());
     for (Sample.Query query : sample.queries) {
       int[] regions = {query.key() == null ? 0 : left.bucketOf(query.key())};
-      points.add(new Point(query.key(), query.point(), true, regions));
-      query.targets().forEach(target -> points.add(new Point(query.key(), target, false, regions)));
+      points.add(new Point(query.key(), query.point(), true, regions[0], regions));
+      query
+          .targets()
+          .forEach(
+              target -> points.add(new Point(query.key(), target, false, regions[0], regions)));
     }
   }
 
@@ -148,12 +151,18 @@ final class Calibration {
   private Result result(List<Map<Integer, Place>> places, Overlap overlap, double recall) {
     List<Point> sent = new ArrayList<>();
     for (Point point : points) {
+      Map<Integer, Place> own = places.get(sent.size());
+      int home =
+          own.keySet().stream()
+              .filter(cell -> own.get(cell).probe() == 0 && !own.get(cell).isSecondary())
+              .findAny()
+              .orElseThrow();
       int[] cells =
-          places.get(sent.size()).entrySet().stream()
+          own.entrySet().stream()
               .filter(cell -> cell.getValue().radius(overlap, point.isLeft()) <= overlap.radius())
               .mapToInt(Map.Entry::getKey)
               .toArray();
-      sent.add(new Point(point.key(), point.coordinates(), point.isLeft(), cells));
+      sent.add(new Point(point.key(), point.coordinates(), point.isLeft(), home, cells));
     }
     return new Result(
         overlap,
@@ -202,10 +211,13 @@ final class Calibration {
         Stream.<Map<Integer, Place>>generate(HashMap::new).limit(points.size()).toList();
     for (Located each : located) {
       int[] cells = each.probes().cells();
+      boolean isSecondary = each.region() != points.get(each.point()).home();
       for (int probe = 0; probe < cells.length; probe++) {
         places
             .get(each.point())
-            .put(firstCells[each.region()] + cells[probe], new Place(each.probes(), probe));
+            .put(
+                firstCells[each.region()] + cells[probe],
+                new Place(each.probes(), probe, isSecondary));
       }
     }
     return places;

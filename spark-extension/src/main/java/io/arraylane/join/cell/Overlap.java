@@ -29,6 +29,9 @@ record Overlap(
     float rightShare,
     int maxCells)
     implements Serializable {
+  // A row finds most of its matches in its nearest region, so its other copies need fewer cells.
+  private static final float SECONDARY_SHARE = 0.5f;
+
   /** One that is yet to be calibrated. */
   static Overlap of(boolean isRelative, float leftShare, float rightShare, int maxCells) {
     return new Overlap(0, isRelative, Float.POSITIVE_INFINITY, 1, leftShare, rightShare, maxCells);
@@ -43,21 +46,23 @@ record Overlap(
   }
 
   /** The least radius at which the row lies in the cell of this probe. */
-  float radiusFor(Probes probes, int probe, boolean isLeft) {
+  float radiusFor(Probes probes, int probe, boolean isLeft, boolean isSecondary) {
     float wall = probes.walls()[probe];
     return wall == 0
         ? 0
         : (probe + 1)
             * wall
             / (isLeft ? leftShare : rightShare)
+            / (isSecondary ? SECONDARY_SHARE : 1)
             / (isRelative ? probes.distance() : 1)
             / (probes.distance() > farDistance ? farFactor : 1);
   }
 
   /** In ascending order. */
-  int[] cells(Probes probes, boolean isLeft) {
+  int[] cells(Probes probes, boolean isLeft, boolean isSecondary) {
     int count = 1;
-    while (count < probes.cells().length && radiusFor(probes, count, isLeft) <= radius) {
+    while (count < probes.cells().length
+        && radiusFor(probes, count, isLeft, isSecondary) <= radius) {
       count++;
     }
     int[] cells = Arrays.copyOf(probes.cells(), count);

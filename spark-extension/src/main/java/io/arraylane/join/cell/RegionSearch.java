@@ -67,7 +67,7 @@ record RegionSearch(SearchSpec spec, CellModels models, Overlap overlap) impleme
                 rows.stream().map(block::key).toList(),
                 rows.stream().map(row -> points.of(block.rows().embeddings(), row)).toList());
         for (int at = 0; at < probes.length; at++) {
-          cells[from + at] = overlap.cells(probes[at], isLeft);
+          cells[from + at] = overlap.cells(probes[at], isLeft, block.isSecondary(from + at));
         }
       }
       return cells;

@@ -128,9 +128,11 @@ record RoutingStage(JoinContext context, CellModels models, Overlap overlap, dou
           List<Entry> entries = new ArrayList<>();
           for (int at = 0; at < probes.length; at++) {
             UnsafeRow row = batch.get(at);
-            for (int cell : overlap.cells(probes[at], isLeft)) {
+            for (int cell : overlap.cells(probes[at], isLeft, JoinSide.isSecondary(row))) {
               int region = work.firstCell() + cell;
-              entries.add(new Entry(region, row));
+              entries.add(
+                  new Entry(
+                      region, cell == probes[at].cells()[0] ? row : JoinSide.secondaryCopy(row)));
               if (!isLeft
                   && Hashing.fraction(Hashing.mix(JoinSide.id(row)) + region) < trainingShare) {
                 entries.add(new Entry(count + region, row));

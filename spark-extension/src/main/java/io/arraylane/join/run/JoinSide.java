@@ -62,7 +62,8 @@ public record JoinSide(
   private static final int PAYLOAD = 4;
   private static final int PER = 5;
   private static final int DISTINCT_BY = 6;
-  private static final int TERMS = 7;
+  private static final int IS_SECONDARY = 7;
+  private static final int TERMS = 8;
   private static final double[] NO_TERMS = {};
 
   /** {@code carried} are the positions in the child's output that make the payload. */
@@ -118,6 +119,7 @@ public record JoinSide(
     List<Function<InternalRow, Object>> toTerms = terms.stream().map(JoinSide::reader).toList();
     Object[] values = new Object[columns()];
     values[StoredRows.ID] = 0L;
+    values[IS_SECONDARY] = false;
     InternalRow row = new GenericInternalRow(values);
     return source -> {
       values[PAYLOAD] = toPayload.apply(source);
@@ -212,7 +214,8 @@ public record JoinSide(
                 struct(keys),
                 struct(payload),
                 struct(per),
-                struct(distinctBy)));
+                struct(distinctBy),
+                DataTypes.BooleanType));
     terms.forEach(term -> types.add(DataTypes.DoubleType));
     return IntStream.range(0, columns())
         .mapToObj(i -> packed(new BoundReference(i, types.get(i), true)))
@@ -235,6 +238,17 @@ public record JoinSide(
   /** Null if the side has no keys, or one of this row's is NULL. */
   public UnsafeRow key(InternalRow row) {
     return field(row, KEY, keys);
+  }
+
+  /** In an approximate join, whether this copy of a row is outside the row's nearest region. */
+  public static boolean isSecondary(InternalRow row) {
+    return row.getBoolean(IS_SECONDARY);
+  }
+
+  public static UnsafeRow secondaryCopy(UnsafeRow row) {
+    UnsafeRow copy = row.copy();
+    copy.setBoolean(IS_SECONDARY, true);
+    return copy;
   }
 
   public UnsafeRow payload(InternalRow row) {

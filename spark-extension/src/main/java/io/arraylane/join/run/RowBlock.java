@@ -7,6 +7,7 @@ import io.arraylane.search.PairGroup;
 import io.arraylane.search.SearchRows;
 import io.arraylane.vector.Primitive;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -46,6 +47,7 @@ public final class RowBlock {
   // One copy of each distinct key and value.
   private final Map<UnsafeRow, UnsafeRow> copies = new HashMap<>();
   private final Map<GroupKey, int[]> groups = new LinkedHashMap<>();
+  private final BitSet secondary = new BitSet();
   private long payloadBytes;
 
   public RowBlock(JoinSide side, Primitive precision) {
@@ -101,6 +103,7 @@ public final class RowBlock {
     } else {
       rows.embeddings().addNull();
     }
+    secondary.set(keys.size(), JoinSide.isSecondary(row));
     keys.add(copyOf(side.key(row)));
     perValues.add(copyOf(side.perValue(row)));
     UnsafeRow columns = side.payload(row).copy();
@@ -157,6 +160,11 @@ public final class RowBlock {
   /** Null if the side has no keys, or one of this row's is NULL. */
   public UnsafeRow key(int row) {
     return keys.get(row);
+  }
+
+  /** See {@link JoinSide#isSecondary}. */
+  public boolean isSecondary(int row) {
+    return secondary.get(row);
   }
 
   /**
