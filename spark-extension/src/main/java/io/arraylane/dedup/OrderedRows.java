@@ -18,10 +18,10 @@ import io.arraylane.shuffle.Slice;
 import io.arraylane.shuffle.StoredInput;
 import io.arraylane.shuffle.StoredRows;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Column;
@@ -152,7 +152,7 @@ final class OrderedRows {
             (partition, all) -> {
               UnsafeProjection toIdentity = UnsafeProjection.create(identity);
               UnsafeProjection toStored = UnsafeProjection.create(stored);
-              MessageDigest sha = sha256();
+              MessageDigest sha = DigestUtils.getSha256Digest();
               InternalRow added = new GenericInternalRow(new Object[] {0L, null});
               JoinedRow both = new JoinedRow();
               return Iterators.each(
@@ -234,13 +234,5 @@ final class OrderedRows {
 
   private static Attribute attribute(String name, DataType type) {
     return DataTypeUtils.toAttribute(DataTypes.createStructField(name, type, true));
-  }
-
-  private static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("Every JVM has SHA-256", e);
-    }
   }
 }
