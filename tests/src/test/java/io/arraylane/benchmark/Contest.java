@@ -12,6 +12,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.HashMap;
+import java.util.ArrayList;
+import java.io.UncheckedIOException;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -25,6 +29,7 @@ final class Contest implements AutoCloseable {
   private final Setup setup;
   private final Python python;
   private final Map<Engine, SqlWorker> workers = new EnumMap<>(Engine.class);
+  private final Map<Table, Double> firstFloors = new HashMap<>();
 
   Contest(Setup setup, Python python) {
     this.setup = setup;
@@ -32,14 +37,13 @@ final class Contest implements AutoCloseable {
   }
 
   /** Arraylane beside each peer. Throws if an answer differs from Arraylane's. */
-  List<Comparison> run(Workload workload) throws IOException {
+  List<Comparison> run(Workload workload) {
     Path folder = prepare(workload.table());
     Entry own = workload.entries().get(0);
-    double first;
-    try (SqlWorker fresh = setup.start(Engine.ARRAYLANE)) {
-      setUp(fresh, own, workload.table().name(), folder);
-      first = fresh.run(own.sql()).seconds();
-    }
+    double first = firstRun(own, workload.table());
+    // Now, while the other JVMs are as idle as they were for that run.
+    workload.entry(Engine.FLOOR).ifPresent(
+        floor -> firstFloors.computeIfAbsent(workload.table(), table -> firstRun(floor, table)));
     for (Entry entry : workload.entries()) {
       if (entry.engine() != Engine.NUMPY && entry.engine() != Engine.READ) {
         setUp(worker(entry.engine()), entry, workload.table().name(), folder);
@@ -86,20 +90,48 @@ final class Contest implements AutoCloseable {
                 engine == Engine.DUCKDB
                     ? "DROP TABLE IF EXISTS m"
                     : "UNCACHE TABLE IF EXISTS cached"));
-    Time time = new Time(best.get(own), own.work());
-    return workload.entries().stream()
-        .skip(1)
-        .map(
-            peer ->
-                new Comparison(
-                    workload.name(),
-                    time,
-                    first,
-                    peer.engine().label,
-                    new Time(best.get(peer), peer.work()),
-                    peer.goal(),
-                    ""))
-        .toList();
+    return compare(workload, first, best);
+  }
+
+  private List<Comparison> compare(Workload workload, double first, Map<Entry, Double> best) {
+    Entry own = workload.entries().get(0);
+    Optional<Floor> floor =
+        workload.entry(Engine.FLOOR)            .map(
+                entry ->
+                    new Floor(
+                        firstFloors.get(workload.table()),
+                        best.get(entry)));
+    List<Comparison> lines = new ArrayList<>();
+    for (Entry peer : workload.entries().subList(1, workload.entries().size())) {
+      if (peer.engine() == Engine.FLOOR) {
+        continue;
+      }
+      Comparison line =
+          new Comparison(
+              workload.name(),
+              new Time(best.get(own), own.work()),
+              first,
+              peer.engine().label,
+              new Time(best.get(peer), peer.work()),
+              peer.goal(),
+              lines.isEmpty() ? floor.map(Floor::toString).orElse("") : "");
+      lines.add(line);
+      if (peer.engine() == Engine.READ) {
+        lines.add(floor.orElseThrow().firstRun(line));
+        lines.add(floor.orElseThrow().aboveFloor(line));
+      }
+    }
+    return lines;
+  }
+
+  /** The seconds that the query takes in a fresh JVM. */
+  private double firstRun(Entry entry, Table table) {
+    try (SqlWorker fresh = setup.start(entry.engine())) {
+      setUp(fresh, entry, table.name(), table.folder(setup.data()));
+      return fresh.run(entry.sql()).seconds();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static void setUp(SqlWorker worker, Entry entry, String table, Path folder) {
@@ -130,7 +162,7 @@ final class Contest implements AutoCloseable {
   }
 
   private static void requireAgreement(Entry entry, Reply ours, Reply theirs) {
-    if (entry.sql().startsWith("EXPLAIN") || entry.engine() == Engine.READ) {
+    if (entry.sql().startsWith("EXPLAIN") || entry.engine() == Engine.READ || entry.engine() == Engine.FLOOR) {
       return;
     }
     double[] expected = numbers(ours);

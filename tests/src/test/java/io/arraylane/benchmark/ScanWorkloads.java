@@ -9,6 +9,7 @@ import io.arraylane.testing.TestSpark;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
@@ -26,7 +27,9 @@ final class ScanWorkloads implements AutoCloseable {
       "SELECT sum(abs(array_inner_product(v, " + QUERY + "))) FROM tokens";
   private static final String GROUPS =
       "SELECT sum(array_norm(c)) FROM (SELECT avg(v) AS c FROM tokens GROUP BY id %% %d)";
-  private static final String PLAIN = "Plain Parquet";
+
+  /** {@code prefix} comes before the names of the table's columns. */
+  private record Format(String name, String table, String prefix, Run expected, double goal) {}
 
   private final Setup setup;
   private final Python python;
@@ -34,6 +37,7 @@ final class ScanWorkloads implements AutoCloseable {
   private final Map<String, Path> tables;
   private final Path scratch = TestSpark.newFolder();
   private final FreshRuns runs;
+  private final FreshRuns stock;
   private String workload;
 
   ScanWorkloads(Setup setup, Python python, Report report) {
@@ -42,6 +46,7 @@ final class ScanWorkloads implements AutoCloseable {
     this.report = report;
     tables = setup.embeddings();
     runs = new FreshRuns(setup, tables, () -> setup.start(Engine.ARRAYLANE));
+    stock = new FreshRuns(setup, tables, () -> setup.start(Engine.FLOOR));
   }
 
   private static Map<String, Consumer<ScanWorkloads>> all() {
@@ -145,7 +150,10 @@ final class ScanWorkloads implements AutoCloseable {
     }
   }
 
-  /** On the newest Spark that has both formats. */
+  /**
+   * On the newest Spark that has both formats. Each table is measured above its own {@link Floor},
+   * since how a format lists its files is not ours to change.
+   */
   private void formats() {
     Path warehouse = scratch.resolve("warehouse");
     Map<String, Path> lake = Map.of("tokens", tables.get("tokens"));
@@ -166,22 +174,41 @@ final class ScanWorkloads implements AutoCloseable {
               "DELETE FROM %s WHERE id %% 100 = 0".formatted(mapped),
               "CREATE TABLE ice.db.tokens USING iceberg AS TABLE tokens")
           .forEach(formats::once);
-      Run whole = answer(formats.time(SCORE.formatted("v", plain)));
-      double kept =
-          answer(formats.once(SCORE.formatted("v", plain + " WHERE id % 100 > 0"))).answer();
-      workload = "struct";
-      agreeing(formats.time(SCORE.formatted("s.v", nested)), PLAIN, whole, 0.8);
-      workload = "delta";
-      agreeing(formats.time(SCORE.formatted("v", delta)), PLAIN, whole, 0.8);
-      workload = "delta-deletes";
-      agreeing(
-          formats.time(SCORE.formatted("v", mapped)),
-          PLAIN,
-          new Run(whole.seconds(), kept, ""),
-          0.7);
-      workload = "iceberg";
-      agreeing(formats.time(SCORE.formatted("v", "ice.db.tokens")), PLAIN, whole, 0.6);
+      Timed whole = formats.time(SCORE.formatted("v", plain));
+      Run kept = answer(formats.once(SCORE.formatted("v", plain + " WHERE id % 100 > 0")));
+      double plainSeconds = floor(formats, "id", plain).above(whole.best());
+      for (Format format :
+          List.of(
+              new Format("struct", nested, "s.", answer(whole), 0.8),
+              new Format("delta", delta, "", answer(whole), 0.8),
+              new Format("delta-deletes", mapped, "", kept, 0.7),
+              new Format("iceberg", "ice.db.tokens", "", answer(whole), 0.6))) {
+        Timed ours = formats.time(SCORE.formatted(format.prefix() + "v", format.table()));
+        requireClose(answer(ours), format.expected());
+        Floor floor = floor(formats, format.prefix() + "id", format.table());
+        report.add(
+            new Comparison(
+                format.name() + ", above the floor",
+                new Time(floor.above(ours.best()), 1),
+                ours.first(),
+                "Plain Parquet, above its floor",
+                new Time(plainSeconds, 1),
+                format.goal(),
+                Report.format("%.3f s in all. %s", ours.best(), floor)));
+      }
     }
+  }
+
+  private static Floor floor(FreshRuns in, String id, String table) {
+    Timed timed = in.time("SELECT sum(%s) FROM %s".formatted(id, table));
+    return new Floor(timed.first(), timed.best());
+  }
+
+  private Floor floorOfTokens() {
+    Floor floor = floor(stock, "id", "tokens");
+    // Its compiler would take time from the next run.
+    stock.close();
+    return floor;
   }
 
   private Timed score() {
@@ -216,7 +243,7 @@ final class ScanWorkloads implements AutoCloseable {
             peer,
             new Time(seconds, 1),
             goal,
-            ""));
+            workload.equals("hamming") ? "" : floorOfTokens().toString()));
   }
 
   private static float[][] gaussian(int rows, int size) {
@@ -237,5 +264,6 @@ final class ScanWorkloads implements AutoCloseable {
   @Override
   public void close() {
     runs.close();
+    stock.close();
   }
 }

@@ -7,10 +7,14 @@ import static io.arraylane.benchmark.Engine.SPARK;
 
 import io.arraylane.benchmark.Workload.Entry;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Every workload, with its goals. */
 final class Workloads {
   static final int KNN_QUERIES = 500;
+
+  private static final Set<String> NOT_SCANS = Set.of("knn", "cached", "planning");
 
   private Workloads() {}
 
@@ -27,7 +31,7 @@ final class Workloads {
             10 * rows,
             4,
             "slice(transform(sequence(1, 8), i -> float(randn(1))), 1, int(rand(4) * 9))");
-    return List.of(
+    return Stream.of(
         new Workload(
             "score",
             t,
@@ -38,7 +42,7 @@ final class Workloads {
                 "SELECT sum(abs(array_cosine_similarity(v::FLOAT[768], %s))) FROM t"
                     .formatted(ducks),
                 2.25),
-            new Entry(Engine.READ, "", 1 / 3.0)),
+            new Entry(Engine.READ, "", 0)),
         new Workload(
             "topk",
             t,
@@ -95,7 +99,8 @@ final class Workloads {
             t,
             "EXPLAIN SELECT a.g, concat('g', b.g), sum(a.v[0] * b.w), rank() OVER (ORDER BY a.g) FROM t a JOIN t b ON a.id = b.g"
                 + " WHERE size(filter(a.v, x -> x > 0)) > 9 AND a.w > (SELECT avg(w) FROM t) GROUP BY a.g, b.g ORDER BY 3 LIMIT 5",
-            1 / 1.05));
+            1 / 1.05))
+.map(each -> NOT_SCANS.contains(each.name()) ? each : each.withFloor()).toList();
   }
 
   private static String score(String prefix, Table table, String source) {
