@@ -60,7 +60,7 @@ final class ParameterizedTypeSyntax extends TypeSyntax {
         theirs,
         (groups, text) -> {
           String bound =
-              SQLConf.get().legacyParameterSubstitutionConstantsOnly()
+              SQLConf.get().legacyParameterSubstitutionConstantsOnly() || !mayHaveParameters(text)
                   ? text
                   : bind(text, groups, parameters);
           return new SizedTypeParser(

@@ -1,5 +1,6 @@
 package io.arraylane.parser;
 
+import io.arraylane.interop.Singletons;
 import io.arraylane.function.cast.SizeCheck;
 import io.arraylane.interop.Casts;
 import io.arraylane.interop.Errors;
@@ -46,6 +47,19 @@ final class SizedTypeBuilder extends SparkSqlAstBuilder {
   @Override
   public Expression visitCastByColon(SqlBaseParser.CastByColonContext context) {
     return checked(super.visitCastByColon(context), context, context.dataType());
+  }
+
+  @Override
+  public Expression visitFunctionCall(SqlBaseParser.FunctionCallContext context) {
+    List<SqlBaseParser.NumberContext> numbers = NumberLists.split(context);
+    if (numbers.isEmpty()) {
+      return super.visitFunctionCall(context);
+    }
+    List<Expression> values = numbers.stream().map(each -> (Expression) visit(each)).toList();
+    return ParserUtils.withOrigin(
+        context,
+        Scala.none(),
+        () -> Singletons.unresolvedCall(context.functionName().getText(), Scala.seq(values)));
   }
 
   private DataType sized(DataType written, ParserRuleContext context) {

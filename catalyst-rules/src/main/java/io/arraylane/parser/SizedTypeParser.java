@@ -81,9 +81,24 @@ final class SizedTypeParser extends AbstractSqlParser {
 
   @Override
   public <T> T parse(String text, Function1<SqlBaseParser, T> toResult) {
+    if (!NumberLists.mayBeIn(text)) {
+      return parse(text, false, toResult);
+    }
+    try {
+      return parse(text, true, toResult);
+    } catch (Exception e) {
+      // Either a list stands where we cannot split it, or the error should name one number.
+      return parse(text, false, toResult);
+    }
+  }
+
+  private <T> T parse(String text, boolean joinsNumbers, Function1<SqlBaseParser, T> toResult) {
     return super.parse(
         text,
         parser -> {
+          if (joinsNumbers) {
+            NumberLists.join(text, parser);
+          }
           hideGroups(tokens(parser));
           return toResult.apply(parser);
         });

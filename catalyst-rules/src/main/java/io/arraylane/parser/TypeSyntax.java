@@ -152,20 +152,19 @@ public class TypeSyntax extends SparkSqlParser {
       Parse<T> theirs,
       ParseOurs<T> ours) {
     String text = new VariableSubstitution().substitute(original);
-    if (text.indexOf('[') < 0
-        && !(text.indexOf('<') >= 0 && text.toLowerCase(Locale.ROOT).contains("array"))) {
-      return forward(original, theirs);
-    }
+    boolean mayHaveSizes =
+        text.indexOf('[') >= 0
+            || (text.indexOf('<') >= 0 && text.toLowerCase(Locale.ROOT).contains("array"));
     List<SizeGroup> groups;
     try {
-      groups = SizedTypeParser.findGroups(text, rule);
+      groups = mayHaveSizes ? SizedTypeParser.findGroups(text, rule) : List.of();
     } catch (Exception e) {
       if (e instanceof ParseException error) {
         return forwardOrThrow(original, theirs, error);
       }
       throw e;
     }
-    if (groups.isEmpty()) {
+    if (groups.isEmpty() && !isQuickerByUs(text)) {
       return forward(original, theirs);
     }
     Supplier<T> byUs = () -> forward(original, (unused, same) -> ours.with(groups, text));
@@ -174,6 +173,17 @@ public class TypeSyntax extends SparkSqlParser {
       return byUs.get();
     }
     return throughOthers(() -> forward(original, theirs), byUs);
+  }
+
+  /** Whether to parse text without a size ourselves, which gives the plan that Spark's would. */
+  private boolean isQuickerByUs(String text) {
+    return delegate.getClass() == SparkSqlParser.class
+        && NumberLists.mayBeOursIn(text)
+        && !mayHaveParameters(text);
+  }
+
+  static boolean mayHaveParameters(String text) {
+    return text.contains("?") || text.replace("::", "").contains(":");
   }
 
   /**
