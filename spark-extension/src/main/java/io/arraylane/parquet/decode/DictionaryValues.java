@@ -34,21 +34,39 @@ final class DictionaryValues implements PageValues {
     for (int done = 0; done < count; done += STRIDE) {
       int length = Math.min(STRIDE, count - done);
       runs.read(indexes, length);
-      look(length, plain, done * width);
+      if (width == Integer.BYTES) {
+        lookUpInts(length);
+        Bytes.view(plain, done * width, length * width).asIntBuffer().put(indexes, 0, length);
+      } else {
+        lookUp(length, plain, done * width);
+      }
     }
     return Bytes.view(plain, 0, count * width);
   }
 
-  private void look(int length, byte[] plain, int at) {
+  /** In place. With a constant width, this is twice as quick as {@link #lookUp}. */
+  private void lookUpInts(int length) {
+    byte[] entries = dictionary.array();
+    int size = dictionary.remaining() / Integer.BYTES;
+    for (int i = 0; i < length; i++) {
+      indexes[i] = Bytes.getInt(entries, checked(indexes[i], size) * Integer.BYTES);
+    }
+  }
+
+  private static int checked(int index, int size) {
+    if (index < 0 || index >= size) {
+      throw new ParquetDecodingException(
+          "the index %d is outside a dictionary of %d".formatted(index, size));
+    }
+    return index;
+  }
+
+  private void lookUp(int length, byte[] plain, int at) {
     byte[] entries = dictionary.array();
     int size = dictionary.remaining() / width;
     for (int i = 0; i < length; i++) {
-      int index = indexes[i];
-      if (index < 0 || index >= size) {
-        throw new ParquetDecodingException(
-            "the index %d is outside a dictionary of %d".formatted(index, size));
-      }
-      if (width <= Integer.BYTES) {
+      int index = checked(indexes[i], size);
+      if (width < Integer.BYTES) {
         // Of a half, the next value overwrites the excess.
         Bytes.putInt(plain, at + i * width, Bytes.getInt(entries, index * width));
       } else {

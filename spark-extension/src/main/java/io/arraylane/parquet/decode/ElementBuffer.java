@@ -109,16 +109,26 @@ final class ElementBuffer {
       case DOUBLE -> plain.asDoubleBuffer().get((double[]) values, count, added);
       case LONG -> plain.asLongBuffer().get((long[]) values, count, added);
       case INT -> plain.asIntBuffer().get((int[]) values, count, added);
-      case SHORT -> {
-        for (int i = 0; i < added; i++) {
-          ((short[]) values)[count + i] = (short) plain.getInt();
-        }
-      }
-      case BYTE, BOOLEAN -> {
-        for (int i = 0; i < added; i++) {
-          ((byte[]) values)[count + i] = (byte) plain.getInt();
-        }
-      }
+      case SHORT -> narrow(plain, (short[]) values, count, added);
+      case BYTE, BOOLEAN -> narrow(plain, (byte[]) values, count, added);
+    }
+  }
+
+  // Parquet stores both as 32 bits. The buffer's own getInt would take several times as long.
+
+  private static void narrow(ByteBuffer ints, short[] values, int to, int count) {
+    byte[] bytes = ints.array();
+    int at = ints.arrayOffset() + ints.position();
+    for (int i = 0; i < count; i++) {
+      values[to + i] = (short) Bytes.getInt(bytes, at + i * Integer.BYTES);
+    }
+  }
+
+  private static void narrow(ByteBuffer ints, byte[] values, int to, int count) {
+    byte[] bytes = ints.array();
+    int at = ints.arrayOffset() + ints.position();
+    for (int i = 0; i < count; i++) {
+      values[to + i] = bytes[at + i * Integer.BYTES];
     }
   }
 

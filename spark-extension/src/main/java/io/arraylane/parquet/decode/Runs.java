@@ -56,15 +56,34 @@ final class Runs {
       startRun();
       int length = Math.min(left, count - done);
       if (packed) {
-        long at = bit;
-        for (int i = done; i < done + length; i++, at += width) {
-          target[i] = (int) (Bytes.getBits(array, at) & mask);
-        }
+        unpack(target, done, done + length);
       } else {
         Arrays.fill(target, done, done + length, repeated);
       }
       advance(length);
       done += length;
+    }
+  }
+
+  private void unpack(int[] target, int from, int to) {
+    long at = bit;
+    int i = from;
+    if (width == Byte.SIZE) {
+      // As for TINYINT, whose dictionary has over 128 entries and at most 256.
+      for (int offset = (int) (at >>> 3) - from; i < to; i++) {
+        target[i] = array[offset + i] & 0xFF;
+      }
+    } else if (4 * width <= WORD_BITS) {
+      for (; i + 3 < to; i += 4, at += 4L * width) {
+        long word = Bytes.getBits(array, at);
+        target[i] = (int) (word & mask);
+        target[i + 1] = (int) (word >>> width & mask);
+        target[i + 2] = (int) (word >>> 2 * width & mask);
+        target[i + 3] = (int) (word >>> 3 * width & mask);
+      }
+    }
+    for (; i < to; i++, at += width) {
+      target[i] = (int) (Bytes.getBits(array, at) & mask);
     }
   }
 
