@@ -1,10 +1,10 @@
 package io.arraylane.parser;
 
-import io.arraylane.interop.Singletons;
 import io.arraylane.function.cast.SizeCheck;
 import io.arraylane.interop.Casts;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
+import io.arraylane.interop.Singletons;
 import io.arraylane.type.FixedArrayType;
 import io.arraylane.type.Sizes;
 import java.util.List;

@@ -5,17 +5,17 @@ import io.arraylane.benchmark.Workload.Entry;
 import io.arraylane.testing.SqlWorker;
 import io.arraylane.testing.SqlWorker.Reply;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.HashMap;
-import java.util.ArrayList;
-import java.io.UncheckedIOException;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -42,8 +42,11 @@ final class Contest implements AutoCloseable {
     Entry own = workload.entries().get(0);
     double first = firstRun(own, workload.table());
     // Now, while the other JVMs are as idle as they were for that run.
-    workload.entry(Engine.FLOOR).ifPresent(
-        floor -> firstFloors.computeIfAbsent(workload.table(), table -> firstRun(floor, table)));
+    workload
+        .entry(Engine.FLOOR)
+        .ifPresent(
+            floor ->
+                firstFloors.computeIfAbsent(workload.table(), table -> firstRun(floor, table)));
     for (Entry entry : workload.entries()) {
       if (entry.engine() != Engine.NUMPY && entry.engine() != Engine.READ) {
         setUp(worker(entry.engine()), entry, workload.table().name(), folder);
@@ -96,11 +99,9 @@ final class Contest implements AutoCloseable {
   private List<Comparison> compare(Workload workload, double first, Map<Entry, Double> best) {
     Entry own = workload.entries().get(0);
     Optional<Floor> floor =
-        workload.entry(Engine.FLOOR)            .map(
-                entry ->
-                    new Floor(
-                        firstFloors.get(workload.table()),
-                        best.get(entry)));
+        workload
+            .entry(Engine.FLOOR)
+            .map(entry -> new Floor(firstFloors.get(workload.table()), best.get(entry)));
     List<Comparison> lines = new ArrayList<>();
     for (Entry peer : workload.entries().subList(1, workload.entries().size())) {
       if (peer.engine() == Engine.FLOOR) {
@@ -162,7 +163,9 @@ final class Contest implements AutoCloseable {
   }
 
   private static void requireAgreement(Entry entry, Reply ours, Reply theirs) {
-    if (entry.sql().startsWith("EXPLAIN") || entry.engine() == Engine.READ || entry.engine() == Engine.FLOOR) {
+    if (entry.sql().startsWith("EXPLAIN")
+        || entry.engine() == Engine.READ
+        || entry.engine() == Engine.FLOOR) {
       return;
     }
     double[] expected = numbers(ours);

@@ -32,75 +32,78 @@ final class Workloads {
             4,
             "slice(transform(sequence(1, 8), i -> float(randn(1))), 1, int(rand(4) * 9))");
     return Stream.of(
-        new Workload(
-            "score",
-            t,
-            new Entry(ARRAYLANE, score("array", t, "t"), 0),
-            new Entry(SPARK, score("vector", t, "t"), 2.5),
-            new Entry(
-                DUCKDB,
-                "SELECT sum(abs(array_cosine_similarity(v::FLOAT[768], %s))) FROM t"
-                    .formatted(ducks),
-                2.25),
-            new Entry(Engine.READ, "", 0)),
-        new Workload(
-            "topk",
-            t,
-            new Entry(
-                ARRAYLANE,
-                "SELECT id FROM t ORDER BY array_distance(v, %s) LIMIT 10".formatted(ours),
-                0),
-            new Entry(
-                SPARK,
-                "SELECT id FROM t ORDER BY vector_l2_distance(v, %s) LIMIT 10".formatted(ours),
-                3.5),
-            new Entry(
-                DUCKDB,
-                "SELECT id FROM t ORDER BY array_distance(v::FLOAT[768], %s) LIMIT 10"
-                    .formatted(ducks),
-                2.5)),
-        new Workload(
-            "transform",
-            t,
-            new Entry(ARRAYLANE, transform.formatted("list_transform"), 0),
-            new Entry(SPARK, transform.formatted("transform"), 6),
-            new Entry(
-                DUCKDB,
-                "SELECT sum(list_max(list_transform(v, lambda x: x * w + 1::FLOAT))) FROM t",
-                3.5)),
-        new Workload(
-            "centroids",
-            t,
-            new Entry(ARRAYLANE, centroids.formatted("avg(v::FLOAT[768])"), 0),
-            new Entry(SPARK, centroids.formatted("vector_avg(v)"), 2.5)),
-        knn(t),
-        new Workload(
-            "cached",
-            t,
-            new Entry(ARRAYLANE, cache, score("array", t, "cached"), 1, null, 0),
-            new Entry(SPARK, cache, score("vector", t, "cached"), 1, null, 1.5)),
-        sameSql("scan", t, "SELECT sum(v[0] * w) FROM t", 1),
-        shape(Table.gaussian("tenth", rows / 10, 768, "FLOAT")),
-        shape(Table.gaussian("size3", 10 * rows, 3, "FLOAT")),
-        shape(Table.gaussian("size128", rows, 128, "FLOAT")),
-        shape(Table.gaussian("size1536", rows / 10, 1536, "FLOAT")),
-        shape(Table.gaussian("doubles", rows / 10, 768, "DOUBLE")),
-        shape(
-            new Table("nulls", rows / 5, 768, "if(rand(5) < 0.1, NULL, %s)".formatted(t.vector()))),
-        shape(Table.fromPyarrow("pyarrow", rows / 5, 768)),
-        sameSql(
-            "ragged",
-            ragged,
-            "SELECT sum(array_max(transform(v, x -> x * w + 1F))) FROM ragged",
-            1),
-        sameSql("ragged-scan", ragged, "SELECT sum(size(v)), sum(get(v, 0) * w) FROM ragged", 1),
-        sameSql(
-            "planning",
-            t,
-            "EXPLAIN SELECT a.g, concat('g', b.g), sum(a.v[0] * b.w), rank() OVER (ORDER BY a.g) FROM t a JOIN t b ON a.id = b.g"
-                + " WHERE size(filter(a.v, x -> x > 0)) > 9 AND a.w > (SELECT avg(w) FROM t) GROUP BY a.g, b.g ORDER BY 3 LIMIT 5",
-            1 / 1.05))
-.map(each -> NOT_SCANS.contains(each.name()) ? each : each.withFloor()).toList();
+            new Workload(
+                "score",
+                t,
+                new Entry(ARRAYLANE, score("array", t, "t"), 0),
+                new Entry(SPARK, score("vector", t, "t"), 2.5),
+                new Entry(
+                    DUCKDB,
+                    "SELECT sum(abs(array_cosine_similarity(v::FLOAT[768], %s))) FROM t"
+                        .formatted(ducks),
+                    2.25),
+                new Entry(Engine.READ, "", 0)),
+            new Workload(
+                "topk",
+                t,
+                new Entry(
+                    ARRAYLANE,
+                    "SELECT id FROM t ORDER BY array_distance(v, %s) LIMIT 10".formatted(ours),
+                    0),
+                new Entry(
+                    SPARK,
+                    "SELECT id FROM t ORDER BY vector_l2_distance(v, %s) LIMIT 10".formatted(ours),
+                    3.5),
+                new Entry(
+                    DUCKDB,
+                    "SELECT id FROM t ORDER BY array_distance(v::FLOAT[768], %s) LIMIT 10"
+                        .formatted(ducks),
+                    2.5)),
+            new Workload(
+                "transform",
+                t,
+                new Entry(ARRAYLANE, transform.formatted("list_transform"), 0),
+                new Entry(SPARK, transform.formatted("transform"), 6),
+                new Entry(
+                    DUCKDB,
+                    "SELECT sum(list_max(list_transform(v, lambda x: x * w + 1::FLOAT))) FROM t",
+                    3.5)),
+            new Workload(
+                "centroids",
+                t,
+                new Entry(ARRAYLANE, centroids.formatted("avg(v::FLOAT[768])"), 0),
+                new Entry(SPARK, centroids.formatted("vector_avg(v)"), 2.5)),
+            knn(t),
+            new Workload(
+                "cached",
+                t,
+                new Entry(ARRAYLANE, cache, score("array", t, "cached"), 1, null, 0),
+                new Entry(SPARK, cache, score("vector", t, "cached"), 1, null, 1.5)),
+            sameSql("scan", t, "SELECT sum(v[0] * w) FROM t", 1),
+            shape(Table.gaussian("tenth", rows / 10, 768, "FLOAT")),
+            shape(Table.gaussian("size3", 10 * rows, 3, "FLOAT")),
+            shape(Table.gaussian("size128", rows, 128, "FLOAT")),
+            shape(Table.gaussian("size1536", rows / 10, 1536, "FLOAT")),
+            shape(Table.gaussian("doubles", rows / 10, 768, "DOUBLE")),
+            shape(
+                new Table(
+                    "nulls", rows / 5, 768, "if(rand(5) < 0.1, NULL, %s)".formatted(t.vector()))),
+            shape(Table.fromPyarrow("pyarrow", rows / 5, 768)),
+            sameSql(
+                "ragged",
+                ragged,
+                "SELECT sum(array_max(transform(v, x -> x * w + 1F))) FROM ragged",
+                1),
+            sameSql(
+                "ragged-scan", ragged, "SELECT sum(size(v)), sum(get(v, 0) * w) FROM ragged", 1),
+            sameSql(
+                "planning",
+                t,
+                "EXPLAIN SELECT a.g, concat('g', b.g), sum(a.v[0] * b.w), rank() OVER (ORDER BY a.g) FROM t a JOIN t b ON a.id = b.g"
+                    + " WHERE size(filter(a.v, x -> x > 0)) > 9 AND a.w > (SELECT avg(w) FROM t) GROUP BY a.g, b.g ORDER BY 3 LIMIT 5",
+                1 / 1.05))
+        .map(each -> NOT_SCANS.contains(each.name()) ? each : each.withFloor())
+        .toList();
   }
 
   private static String score(String prefix, Table table, String source) {

@@ -6,6 +6,7 @@ import io.arraylane.parquet.io.FileBytes;
 import io.arraylane.parquet.io.RemoteFile;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -143,6 +144,11 @@ public final class ListFile {
 
   boolean verifiesPages() {
     return footer.options.usePageChecksumVerification();
+  }
+
+  /** Those of the split, in order. */
+  public Collection<RowGroup> rowGroups() {
+    return rowGroups.values();
   }
 
   public RowGroup rowGroupOf(long row) {

@@ -23,8 +23,10 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
  */
 final class LocalFile implements FileBytes {
   // The JDK reads through a direct buffer of this size, which it keeps for the thread. A piece is
-  // read, copied and checked while it stays in the second-level cache.
-  private static final int PIECE = 128 << 10;
+  // read, copied and checked while it stays in the second-level cache. From 128 KB on, glibc may
+  // put
+  // that buffer 16 bytes into a page, and Zen 3 copies to such an address five times more slowly.
+  private static final int PIECE = 120 << 10;
 
   // A checksum file is these four bytes, the size of a chunk, and the CRC-32 of each chunk.
   private static final int MAGIC = 'c' << 24 | 'r' << 16 | 'c' << 8;

@@ -116,7 +116,10 @@ public final class FastParquetFormat extends ParquetFileFormat {
                             options.updated(FileFormat.OPTION_RETURNING_BATCH(), "false"),
                             new BareConfiguration(hadoopConf)))
                 : null,
-            PushedFilters.of(format, filters, session.sessionState().conf()));
+            PushedFilters.of(format, filters, session.sessionState().conf()),
+            columns.others().length() == 1
+                && partitionSchema.isEmpty()
+                && !DeltaLake.isFormat(format));
     return new SplitReader(
         columns,
         stock,

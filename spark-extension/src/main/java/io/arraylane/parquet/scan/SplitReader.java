@@ -38,6 +38,8 @@ final class SplitReader extends AbstractFunction1<PartitionedFile, Iterator<Inte
    *
    * @param ofOthers null where we read no column. It gives batches, passed off as rows
    * @param byRow reads the other columns, or all if we read none. Null where it is never needed
+   * @param addsNothing whether {@code ofOthers} gives only the row index, of every row that its
+   *     filters keep
    */
   record Stock(
       Function1<PartitionedFile, Iterator<InternalRow>> ofAll,
@@ -46,7 +48,8 @@ final class SplitReader extends AbstractFunction1<PartitionedFile, Iterator<Inte
       StructType others,
       StructType lists,
       SparkRowReader byRow,
-      PushedFilters filters)
+      PushedFilters filters,
+      boolean addsNothing)
       implements Serializable {}
 
   private final ColumnSplit columns;
@@ -120,10 +123,14 @@ final class SplitReader extends AbstractFunction1<PartitionedFile, Iterator<Inte
     lists.planReads(
         () -> footer.columnsFor(stock.others(), shared.value().value()),
         () -> stock.filters().predicateFor(footer.schema()));
-    Iterator<?> others =
-        needsRowReader(footer, stock.others())
-            ? stock.byRow().read(split, RowBatches.atEndOfRowGroup(lists, columns), resources)
-            : resources.own(stock.ofOthers().apply(split));
+    Iterator<?> others;
+    if (stock.addsNothing() && stock.filters().predicateFor(footer.schema()).isEmpty()) {
+      others = Scala.iterator(new RowIndexes(lists));
+    } else if (needsRowReader(footer, stock.others())) {
+      others = stock.byRow().read(split, RowBatches.atEndOfRowGroup(lists, columns), resources);
+    } else {
+      others = resources.own(stock.ofOthers().apply(split));
+    }
     return new StitchedBatches(
         columns, lists, (Iterator<ColumnarBatch>) others, batchBytes, metrics);
   }

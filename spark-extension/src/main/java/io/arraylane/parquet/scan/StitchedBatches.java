@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
@@ -133,10 +132,11 @@ final class StitchedBatches extends AbstractIterator<ColumnarBatch> {
     nextList = 0;
     areEqualSized = true;
     Selection stretch = Selection.range(taken, rows);
-    List<ColumnVector> theirs =
-        IntStream.range(0, source.numCols())
-            .mapToObj(i -> SelectedColumn.of(source.column(i), stretch))
-            .toList();
+    // Not a stream, which the JIT compiler would take most of a second to inline here.
+    List<ColumnVector> theirs = new ArrayList<>();
+    for (int i = 0; i < source.numCols(); i++) {
+      theirs.add(SelectedColumn.of(source.column(i), stretch));
+    }
     List<ColumnVector> all =
         fields(columns.required(), columns.lists(), columns.others(), theirs::get, 0);
     // The partition's values come last.

@@ -84,6 +84,18 @@ class ParquetScanTest {
   }
 
   @Test
+  void listsAloneAreReadWithoutSparksReader() {
+    rows(20_000).write().option("parquet.block.size", 16_000).parquet(path);
+    spark.conf().set("spark.sql.files.maxPartitionBytes", "100k");
+    // Spark's reader would end a batch after every ten rows.
+    spark.conf().set("spark.sql.parquet.columnarReaderBatchSize", "10");
+    Dataset<Row> lists = spark.read().parquet(path).select("v");
+    assertThat(TestSpark.lines(lists)).isEqualTo(TestSpark.lines(rows(20_000).select("v")));
+    assertThat(lists.rdd().getNumPartitions()).isGreaterThan(1);
+    assertThat(Plans.metric(lists, "ColumnarToRow", "numInputBatches")).isBetween(5L, 200L);
+  }
+
+  @Test
   void whatWeCannotReadGoesToSpark() {
     rows(3).write().parquet(path);
     Dataset<Row> widened = spark.read().schema("V ARRAY<DOUBLE>").parquet(path).selectExpr("v[0]");
