@@ -5,8 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.arraylane.search.Ranking;
 import io.arraylane.shuffle.Cluster;
 import io.arraylane.shuffle.Slice;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.text.NumberFormat;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -160,6 +167,33 @@ class JoinPlannerTest {
     assertThat(plan.trainingRows() * side.rowBytes()).isLessThan(2.0 * BLOCK);
     assertThat(plan.sampleRows() * (1 + CellPlanner.MATCHES_PER_SAMPLE) * 768L * Float.BYTES)
         .isLessThanOrEqualTo(CellPlanner.SAMPLE_BYTES);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"100 million, 100000000", "1 billion, 1000000000"})
+  void theManualGivesThePlannersPredictions(String label, long rows) throws IOException {
+    Cluster cluster = new Cluster(1000, BLOCK, 1);
+    SideSize side = side(cluster, rows, 384);
+    JoinPlanner planner = planner(cluster, true, false);
+    CostModel model = new CostModel(cluster, planner.shape(), side, side);
+    JoinPlan.ByCell plan = new CellPlanner(model, 0.95).plan(rows, (double) rows * (double) rows);
+    JoinCost cost = plan.cost();
+    assertThat(Files.readAllLines(Path.of("../docs/approximate.md")))
+        .contains(
+            "| %s | %s TB | %d | %s trillion | %s TB | %s TB | %s hours | %s hours |"
+                .formatted(
+                    label,
+                    twoDigits(side.bytes() / 1e12),
+                    plan.levels(),
+                    twoDigits(cost.pairs() / 1e12),
+                    twoDigits(cost.shuffleWrite() / 1e12),
+                    twoDigits(cost.shuffleRead() / 1e12),
+                    twoDigits(cost.coreSeconds() / 3600),
+                    twoDigits(planner.exact(side, side).cost().coreSeconds() / 3600)));
+  }
+
+  private static String twoDigits(double value) {
+    return NumberFormat.getInstance(Locale.ROOT).format(new BigDecimal(value, new MathContext(2)));
   }
 
   @Test
