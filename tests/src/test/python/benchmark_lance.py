@@ -21,12 +21,20 @@ JUDGED_STRIDE = 20 * QUERY_STRIDE
 PROBES = (4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256)
 
 
-def write_queries(folder: str, target: str) -> list[float]:
-    """Returns one of them."""
+def write_queries(folder: str, target: str) -> list[list[float]]:
+    """Returns twenty of them."""
     table = pq.read_table(folder, columns=["id", "v"])
     Path(target).mkdir()
     pq.write_table(table.take(np.arange(0, len(table), QUERY_STRIDE)), f"{target}/queries.parquet")
-    return [float(x) for x in table["v"][JUDGED_STRIDE].as_py()]
+    return [table["v"][row].as_py() for row in range(JUDGED_STRIDE, len(table), len(table) // 20)]
+
+
+def write_tenth(folder: str, target: str) -> None:
+    """Every tenth row of each file."""
+    Path(target).mkdir()
+    for file in Path(folder).glob("*.parquet"):
+        table = pq.read_table(file)
+        pq.write_table(table.take(np.arange(0, len(table), 10)), f"{target}/{file.name}")
 
 
 @cache

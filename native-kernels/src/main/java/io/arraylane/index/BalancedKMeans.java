@@ -82,7 +82,7 @@ final class BalancedKMeans {
     return Buckets.of(nearest, centroids.length);
   }
 
-  private static float[] mean(List<float[]> points, Buckets cells, int cell, Kernels kernels) {
+  static float[] mean(List<float[]> points, Buckets cells, int cell, Kernels kernels) {
     double[] total = new double[points.get(0).length];
     for (int at = cells.start(cell); at < cells.end(cell); at++) {
       kernels.totals().add(points.get(cells.members()[at]), 0, total);

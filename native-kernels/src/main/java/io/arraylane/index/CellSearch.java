@@ -1,5 +1,10 @@
 package io.arraylane.index;
 
+import java.util.function.Supplier;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Iterator;
+import java.nio.ByteBuffer;
 import io.arraylane.kernel.Kernels;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,13 +18,72 @@ import java.util.stream.IntStream;
  *
  * <p>A query's own distances decide how far it probes, so the search goes in waves. In the first,
  * each query visits its few nearest cells. In each later one, it visits the cells that its {@link
- * ProbeLimits} still ask for. A wave reads a cell once for all its visitors.
+ * ProbeLimits} still ask for. A wave reads a cell once for all its visitors. Of a cell that has
+ * {@link Subcells}, it reads the directory, and then only the subcells that a visitor needs.
  */
 public final class CellSearch {
   private static final int FIRST_WAVE = 4;
   private static final int WAVE_GROWTH = 64;
   private static final float VISITED = Float.NaN;
 
+  /** A query, and what it has yet to visit. */
+  private final class Query {
+    final Candidates found;
+    final float toCentroid;
+    // For each cell, the nearest wall of a subcell that has not been visited.
+    final float[] unvisited;
+    // The walls of the cells that have been visited in part.
+    final Map<Integer, Float> ownWalls = new HashMap<>();
+
+    Query(Candidates found, Walls walls) {
+      this.found = found;
+      toCentroid = walls.toCentroid();
+      unvisited = walls.toCell();
+    }
+
+    float limit() {
+      int rank = found.rank();
+      return limits.limit(step, rank, found.bound(), toCentroid);
+    }
+
+    boolean needs(int cell) {
+      return unvisited[cell] <= limit();
+    }
+
+    float wall(int cell) {
+      return ownWalls.getOrDefault(cell, unvisited[cell]);
+    }
+
+    /** Joins the visitors of about the {@code most} nearest subcells that it still needs. */
+    void visit(int cell, float[] walls, int most, List<List<Candidates>> visitors) {
+      float from = unvisited[cell];
+      float to = limit();
+      if (walls.length > most) {
+        float[] sorted = walls.clone();
+        Arrays.sort(sorted);
+        int last = most - 1;
+        for (float wall : walls) {
+          last += wall < from ? 1 : 0;
+        }
+        to = last < sorted.length ? Math.min(to, sorted[last]) : to;
+      }
+      float next = VISITED;
+      for (int subcell = 0; subcell < walls.length; subcell++) {
+        if (walls[subcell] > to) {
+          next = Float.isNaN(next) ? walls[subcell] : Math.min(next, walls[subcell]);
+        } else if (walls[subcell] >= from) {
+          visitors.get(subcell).add(found);
+        }
+      }
+      if (!Float.isNaN(next)) {
+        ownWalls.putIfAbsent(cell, from);
+      }
+      unvisited[cell] = next;
+    }
+  }
+
+  private final ReadAhead directories = new ReadAhead();
+  private final ReadAhead codes = new ReadAhead();
   private final Codebook codebook;
   private final ProbeLimits limits;
   private final int step;
@@ -59,25 +123,27 @@ public final class CellSearch {
   }
 
   /** Fills the candidates of each query. */
-  public void search(List<Candidates> queries) {
+  public void search(List<Candidates> batch) {
     Walls[] walls =
-        Walls.of(queries.stream().map(each -> each.point).toList(), codebook, kernels.reductions());
+        Walls.of(batch.stream().map(each -> each.point).toList(), codebook.centroids(), kernels);
+    List<Query> queries =
+        IntStream.range(0, walls.length).mapToObj(at -> new Query(batch.get(at), walls[at])).toList();
     int most = FIRST_WAVE;
-    while (wave(queries, walls, most)) {
+    while (wave(queries, most)) {
       most = (int) Math.min(Integer.MAX_VALUE, (long) most * WAVE_GROWTH);
     }
   }
 
   /** Whether any query had a cell left to visit. */
-  private boolean wave(List<Candidates> queries, Walls[] walls, int most) {
+  private boolean wave(List<Query> queries, int most) {
     IntStream.Builder visitedCells = IntStream.builder();
-    IntStream.Builder visitingQueries = IntStream.builder();
+    List<Query> queryOfVisit = new ArrayList<>();
     float[] nearestWall = new float[codebook.cells()];
     Arrays.fill(nearestWall, Float.POSITIVE_INFINITY);
     SmallestKeys next = new SmallestKeys();
-    for (int query = 0; query < walls.length; query++) {
-      float limit = limit(queries.get(query), walls[query]);
-      float[] toCell = walls[query].toCell();
+    for (Query query : queries) {
+      float limit = query.limit();
+      float[] toCell = query.unvisited;
       next.reset(1, Math.min(most, toCell.length));
       for (int cell = 0; cell < toCell.length; cell++) {
         if (toCell[cell] <= limit && toCell[cell] <= next.limit(0)) {
@@ -87,45 +153,61 @@ public final class CellSearch {
       for (int at = next.trim(0) - 1; at >= 0; at--) {
         int cell = SmallestKeys.number(next.get(0, at));
         visitedCells.add(cell);
-        visitingQueries.add(query);
+        queryOfVisit.add(query);
         nearestWall[cell] = Math.min(nearestWall[cell], toCell[cell]);
       }
     }
-    int[] queryOfVisit = visitingQueries.build().toArray();
     Buckets visits = Buckets.of(visitedCells.build().toArray(), codebook.cells());
     IntStream.range(0, codebook.cells())
         .filter(cell -> visits.size(cell) > 0)
         .boxed()
         .sorted(Comparator.comparingDouble(cell -> nearestWall[cell]))
-        .forEach(
-            cell -> {
-              List<Candidates> visitors = new ArrayList<>();
-              for (int visit = visits.start(cell); visit < visits.end(cell); visit++) {
-                int query = queryOfVisit[visits.members()[visit]];
-                // The cells before this one may have brought the limit nearer.
-                if (walls[query].toCell()[cell] <= limit(queries.get(query), walls[query])) {
-                  walls[query].toCell()[cell] = VISITED;
-                  visitors.add(queries.get(query));
-                }
-              }
-              scan(cell, visitors);
-            });
-    return queryOfVisit.length > 0;
+        .forEach(cell -> open(cell, visits.select(cell, queryOfVisit), most / 2));
+    directories.finish();
+    codes.finish();
+    return !queryOfVisit.isEmpty();
   }
 
-  private float limit(Candidates query, Walls walls) {
-    int rank = query.rank();
-    return limits.limit(step, rank, query.bound(), walls.toCentroid());
-  }
-
-  private void scan(int cell, List<Candidates> visitors) {
-    if (!visitors.isEmpty()) {
-      scanner.start(codebook.partitioner().centroid(cell), visitors);
-      cells.read(
-          cell,
-          entries ->
-              scanner.scan(
-                  entries, address -> isAllowed.test(address) ? address : Candidates.EXCLUDED));
+  private void open(int cell, List<Query> queries, int mostSubcells) {
+    // The cells before this one may have brought the limits nearer.
+    if (queries.stream().anyMatch(query -> query.needs(cell))) {
+      Supplier<Subcells> subcells = Subcells.read(codebook, cell, cells, kernels);
+      directories.add(
+          () ->
+              visit(
+                  cell,
+                  subcells.get(),
+                  queries.stream().filter(query -> query.needs(cell)).toList(),
+                  mostSubcells));
     }
+  }
+
+  private void visit(int cell, Subcells subcells, List<Query> queries, int most) {
+    float[] toCell = new float[queries.size()];
+    for (int at = 0; at < toCell.length; at++) {
+      toCell[at] = queries.get(at).wall(cell);
+    }
+    float[][] walls =
+        subcells.walls(queries.stream().map(query -> query.found.point).toList(), toCell);
+    List<List<Candidates>> visitors = new ArrayList<>();
+    subcells.ranges.forEach(range -> visitors.add(new ArrayList<>()));
+    for (int at = 0; at < toCell.length; at++) {
+      queries.get(at).visit(cell, walls[at], most, visitors);
+    }
+    for (int subcell = 0; subcell < visitors.size(); subcell++) {
+      List<Candidates> own = visitors.get(subcell);
+      if (!own.isEmpty()) {
+        Iterator<ByteBuffer> blocks = cells.read(subcells.ranges.get(subcell));
+        codes.add(() -> scan(cell, blocks, own));
+      }
+    }
+  }
+
+  private void scan(int cell, Iterator<ByteBuffer> blocks, List<Candidates> visitors) {
+    scanner.start(codebook.partitioner().centroid(cell), visitors);
+    blocks.forEachRemaining(
+        entries ->
+            scanner.scan(
+                entries, address -> isAllowed.test(address) ? address : Candidates.EXCLUDED));
   }
 }

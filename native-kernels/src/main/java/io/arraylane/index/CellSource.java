@@ -1,10 +1,28 @@
 package io.arraylane.index;
 
 import java.nio.ByteBuffer;
-import java.util.function.Consumer;
+import java.util.Iterator;
+import java.util.List;
 
 /** The stored cells of an index. */
 public interface CellSource {
-  /** Gives the cell's {@link Quantizer} entries in blocks, each of which lasts until the next. */
-  void read(int cell, Consumer<ByteBuffer> blocks);
+  /** Bytes of one of the index's files, which hold whole blocks. */
+  record Range(int part, long start, long end) {
+    public boolean isEmpty() {
+      return start == end;
+    }
+  }
+
+  /**
+   * The rows that one build stored in a cell.
+   *
+   * @param directory empty unless the codes are in the order of a {@link Subdivision}
+   */
+  record InvertedList(Range codes, Range directory) {}
+
+  /** Those that have rows. */
+  List<InvertedList> lists(int cell);
+
+  /** Blocks of {@link Quantizer} entries. It starts to read them, and does not wait. */
+  Iterator<ByteBuffer> read(Range range);
 }

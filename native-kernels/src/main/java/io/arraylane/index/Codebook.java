@@ -1,5 +1,6 @@
 package io.arraylane.index;
 
+import java.util.stream.IntStream;
 import io.arraylane.function.metric.Bound.Geometry;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.kernel.Reductions;
@@ -17,9 +18,28 @@ public record Codebook(IndexSpace space, Partitioner partitioner) implements Ser
   /** With fewer points for each, centroids would be little better than random rows. */
   private static final int LEAST_POINTS_PER_CELL = 16;
 
+  /** Every task holds all the centroids. A larger table gets larger cells, which have subcells. */
+  private static final int MAX_CELLS = 8192;
+
+  /** Centroids outlive deleted rows, so none may be the mean of fewer rows than this. */
+  private static final int LEAST_ROWS_IN_A_MEAN = 3;
+
   /** It balances the centroids that each query is scored against with the rows of its cells. */
   public static int cellsFor(long rows) {
-    return (int) Math.max(1, Math.min(2 * Math.sqrt((double) rows), (double) rows / 64));
+    double balanced = Math.min(2 * Math.sqrt((double) rows), (double) rows / 64);
+    return (int) Math.max(1, Math.min(MAX_CELLS, balanced));
+  }
+
+  /** For a table that has lost all its vectors of this size. It says nothing about them. */
+  public static Codebook blank(Geometry geometry, int size) {
+    return ofOneCell(
+        new IndexSpace(geometry, new Space(new double[size], 1, geometry == Geometry.ANGLE)));
+  }
+
+  private static Codebook ofOneCell(IndexSpace space) {
+    float[] origin = new float[space.dimensions() + 1];
+    origin[space.dimensions()] = 1;
+    return new Codebook(space, Partitioner.flat(new float[][] {origin}));
   }
 
   /** It empties the sample, so as to need no more memory than that does. */
@@ -31,11 +51,12 @@ public record Codebook(IndexSpace space, Partitioner partitioner) implements Ser
       points.add(converter.row(sample.remove(sample.size() - 1)));
     }
     points.removeIf(Objects::isNull);
-    if (points.isEmpty()) {
-      points.add(new float[space.dimensions() + 1]);
+    if (points.size() < LEAST_ROWS_IN_A_MEAN) {
+      return ofOneCell(space);
     }
     int cells = Math.max(1, Math.min(cellsFor(tableRows), points.size() / LEAST_POINTS_PER_CELL));
-    return new Codebook(space, Partitioner.train(points, cells, 0, kernels));
+    Partitioner trained = Partitioner.train(points, cells, 0, kernels);
+    return new Codebook(space, trained.withMeansOf(points, LEAST_ROWS_IN_A_MEAN, kernels));
   }
 
   public int cells() {
@@ -46,14 +67,8 @@ public record Codebook(IndexSpace space, Partitioner partitioner) implements Ser
     return space.dimensions();
   }
 
-  /** From the point to each centroid. */
-  float[] squaredDistances(float[] point, Reductions sums) {
-    float[] squares = new float[cells()];
-    for (int cell = 0; cell < squares.length; cell++) {
-      squares[cell] =
-          (float) sums.squaredDistance(point, 0, partitioner.centroid(cell), 0, point.length - 1);
-    }
-    return squares;
+  float[][] centroids() {
+    return IntStream.range(0, cells()).mapToObj(partitioner::centroid).toArray(float[][]::new);
   }
 
   public void write(DataOutput out) throws IOException {

@@ -43,7 +43,15 @@ public final class IndexSpace implements Serializable {
     if (geometry == Geometry.PRODUCT) {
       space = new Space(space.origin(), longest > 0 ? 1 / (HEADROOM * longest) : 1, false);
     }
-    return new IndexSpace(geometry, space);
+    // The origin is made of the rows' own elements, and outlives them. It need only be near.
+    double scale = space.scale();
+    double[] origin = Arrays.stream(space.origin()).map(x -> roughly(x, scale)).toArray();
+    return new IndexSpace(geometry, new Space(origin, scale, space.isSpherical()));
+  }
+
+  private static double roughly(double element, double scale) {
+    double rounded = Math.rint(element * scale) / scale;
+    return Double.isFinite(rounded) ? rounded : element;
   }
 
   /** Whether the embedding has a score against others of its size. */

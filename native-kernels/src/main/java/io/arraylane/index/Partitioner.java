@@ -1,5 +1,6 @@
 package io.arraylane.index;
 
+import java.util.function.IntPredicate;
 import io.arraylane.kernel.Kernels;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -163,6 +164,30 @@ public final class Partitioner implements Serializable {
   /** A point of the space. The caller must not change it. */
   public float[] centroid(int cell) {
     return centroids[cell];
+  }
+
+  /**
+   * Moves each centroid to the mean of its points, and leaves out the cells that have fewer than
+   * {@code least}. One cell must have so many.
+   */
+  Partitioner withMeansOf(List<float[]> points, int least, Kernels kernels) {
+    Buckets members = Buckets.of(router(kernels).nearest(points), cells());
+    List<float[]> cells = new ArrayList<>();
+    List<float[]> groups = new ArrayList<>();
+    IntStream.Builder starts = IntStream.builder().add(0);
+    for (int group = 0; group < groupCentroids.length; group++) {
+      List<float[]> means =
+          IntStream.range(groupStarts[group], groupStarts[group + 1])
+              .filter(cell -> members.size(cell) >= least)
+              .mapToObj(cell -> BalancedKMeans.mean(points, members, cell, kernels))
+              .toList();
+      if (cells.addAll(means)) {
+        groups.add(BalancedKMeans.mean(means, Buckets.of(new int[means.size()], 1), 0, kernels));
+        starts.add(cells.size());
+      }
+    }
+    return new Partitioner(
+        cells.toArray(float[][]::new), groups.toArray(float[][]::new), starts.build().toArray());
   }
 
   /** In the stored format of an index. */

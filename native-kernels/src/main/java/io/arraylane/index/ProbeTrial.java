@@ -1,5 +1,8 @@
 package io.arraylane.index;
 
+import java.util.stream.IntStream;
+import java.util.Iterator;
+import java.nio.ByteBuffer;
 import io.arraylane.kernel.Kernels;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -63,24 +66,56 @@ public final class ProbeTrial implements Serializable {
     return point;
   }
 
-  /** For each query, its nearest rows in these cells, as keys of a distance and a cell. */
+  /** For each query, its nearest rows in these cells, as keys of a distance and a wall's bits. */
   public long[][] search(Codebook codebook, int from, int to, CellSource cells, Kernels kernels) {
     List<Candidates> found =
         queries.stream().map(each -> new Candidates(each, KEPT, Double.POSITIVE_INFINITY)).toList();
     CodeScanner scanner = new CodeScanner(codebook.dimensions(), 0, kernels);
+    Walls[] walls = Walls.of(queries, codebook.centroids(), kernels);
+    // A row is offered under the number of its subcell here, which has each query's wall.
+    List<float[]> wallsOfSubcells = new ArrayList<>();
+    ReadAhead reads = new ReadAhead();
     for (int cell = from; cell < to; cell++) {
-      long label = cell;
-      scanner.start(codebook.partitioner().centroid(cell), found);
-      cells.read(cell, entries -> scanner.scan(entries, address -> label));
+      Subcells subcells = Subcells.read(codebook, cell, cells, kernels).get();
+      float[] toCell = new float[walls.length];
+      for (int query = 0; query < walls.length; query++) {
+        toCell[query] = walls[query].toCell()[cell];
+      }
+      float[][] toSubcells = subcells.walls(queries, toCell);
+      float[] centroid = codebook.partitioner().centroid(cell);
+      for (int subcell = 0; subcell < subcells.ranges.size(); subcell++) {
+        long label = wallsOfSubcells.size();
+        wallsOfSubcells.add(column(toSubcells, subcell));
+        Iterator<ByteBuffer> blocks = cells.read(subcells.ranges.get(subcell));
+        reads.add(
+            () -> {
+              scanner.start(centroid, found);
+              blocks.forEachRemaining(entries -> scanner.scan(entries, address -> label));
+            });
+      }
     }
-    return found.stream().map(ProbeTrial::keys).toArray(long[][]::new);
+    reads.finish();
+    return IntStream.range(0, walls.length)
+        .mapToObj(query -> keys(found.get(query), query, wallsOfSubcells))
+        .toArray(long[][]::new);
   }
 
-  private static long[] keys(Candidates found) {
-    long[] cells = found.addresses();
+  private static float[] column(float[][] rows, int place) {
+    float[] column = new float[rows.length];
+    for (int row = 0; row < rows.length; row++) {
+      column[row] = rows[row][place];
+    }
+    return column;
+  }
+
+  private static long[] keys(Candidates found, int query, List<float[]> wallsOfSubcells) {
+    long[] subcells = found.addresses();
     float[] distances = found.distances();
-    long[] keys = new long[Math.min(KEPT, cells.length)];
-    Arrays.setAll(keys, at -> SmallestKeys.key(distances[at], (int) cells[at]));
+    long[] keys = new long[Math.min(KEPT, subcells.length)];
+    for (int at = 0; at < keys.length; at++) {
+      float wall = wallsOfSubcells.get((int) subcells[at])[query];
+      keys[at] = SmallestKeys.key(distances[at], Float.floatToRawIntBits(wall));
+    }
     return keys;
   }
 
@@ -98,7 +133,7 @@ public final class ProbeTrial implements Serializable {
 
   /** From the result of a search of all cells. */
   public ProbeLimits limits(Codebook codebook, long[][] nearest, Kernels kernels) {
-    Walls[] walls = Walls.of(queries, codebook, kernels.reductions());
+    Walls[] walls = Walls.of(queries, codebook.centroids(), kernels);
     List<ProbeLimits.Answer> answers = new ArrayList<>();
     for (int query = 0; query < walls.length; query++) {
       float toCentroid = walls[query].toCentroid();
@@ -112,7 +147,7 @@ public final class ProbeTrial implements Serializable {
       float[] toCells = new float[keys.length];
       for (int at = 0; at < keys.length; at++) {
         distances[at] = SmallestKeys.value(keys[at]);
-        toCells[at] = walls[query].toCell()[SmallestKeys.number(keys[at])];
+        toCells[at] = Float.intBitsToFloat(SmallestKeys.number(keys[at]));
       }
       answers.add(new ProbeLimits.Answer(kinds.get(query), toCentroid, distances, toCells));
     }

@@ -86,6 +86,14 @@ public final class Quantizer {
     }
   }
 
+  /** The same residual as a new point, which ends in 1. */
+  public float[] point(ByteBuffer entries, int offset) {
+    float[] point = new float[size + 1];
+    decode(entries, offset, point);
+    point[size] = 1;
+    return point;
+  }
+
   public static long address(ByteBuffer entries, int offset) {
     return entries.getLong(offset);
   }

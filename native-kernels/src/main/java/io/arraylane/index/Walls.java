@@ -1,5 +1,6 @@
 package io.arraylane.index;
 
+import io.arraylane.kernel.Kernels;
 import io.arraylane.kernel.Reductions;
 import java.util.Comparator;
 import java.util.List;
@@ -20,10 +21,11 @@ record Walls(float[] toCell, float toCentroid) {
   private static final int BIN_SHIFT = 18;
   private static final int BINS = 256;
 
-  static Walls[] of(List<float[]> points, Codebook codebook, Reductions sums) {
+  static Walls[] of(List<float[]> points, float[][] centroids, Kernels kernels) {
+    Reductions sums = kernels.reductions();
     float[][] squares =
         points.stream()
-            .map(point -> codebook.squaredDistances(point, sums))
+            .map(point -> squaredDistances(point, centroids, sums))
             .toArray(float[][]::new);
     int[] nearest = IntStream.range(0, squares.length).map(at -> least(squares[at])).toArray();
     Walls[] walls = new Walls[squares.length];
@@ -37,7 +39,7 @@ record Walls(float[] toCell, float toCentroid) {
             .toList()) {
       if (nearest[at] != gapsFrom) {
         gapsFrom = nearest[at];
-        gaps = codebook.squaredDistances(codebook.partitioner().centroid(gapsFrom), sums);
+        gaps = squaredDistances(centroids[gapsFrom], centroids, sums);
         for (int cell = 0; cell < gaps.length; cell++) {
           gaps[cell] = Math.max(Float.MIN_NORMAL, 2 * (float) Math.sqrt(gaps[cell]));
         }
@@ -51,6 +53,14 @@ record Walls(float[] toCell, float toCentroid) {
       walls[at] = new Walls(toCell, (float) Math.sqrt(own));
     }
     return walls;
+  }
+
+  private static float[] squaredDistances(float[] point, float[][] centroids, Reductions sums) {
+    float[] squares = new float[centroids.length];
+    for (int cell = 0; cell < squares.length; cell++) {
+      squares[cell] = (float) sums.squaredDistance(point, 0, centroids[cell], 0, point.length - 1);
+    }
+    return squares;
   }
 
   private static void weighByRank(float[] walls) {

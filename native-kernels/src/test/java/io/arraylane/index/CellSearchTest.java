@@ -1,5 +1,7 @@
 package io.arraylane.index;
 
+import java.util.Collections;
+import java.util.Iterator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -52,18 +54,28 @@ class CellSearchTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"ANGLE, 48, 0.95", "DISTANCE, 48, 0.8", "PRODUCT, 33, 0.95", "DISTANCE, 2, 0.99"})
-  void theRecallHoldsForOwnAndForeignQueries(Geometry geometry, int size, double recall) {
+  @CsvSource({
+    "ANGLE, 48, 0.95, false",
+    "DISTANCE, 48, 0.8, false",
+    "PRODUCT, 33, 0.95, false",
+    "DISTANCE, 2, 0.99, false",
+    "ANGLE, 48, 0.95, true",
+    "DISTANCE, 6, 0.99, true"
+  })
+  void theRecallHoldsForOwnAndForeignQueries(
+      Geometry geometry, int size, double recall, boolean hasSubcells) {
     float[][] centres =
         Stream.generate(() -> around(new float[size], 1)).limit(40).toArray(float[][]::new);
     Supplier<float[]> own = () -> around(centres[random.nextInt(centres.length)], 0.7);
     List<FlatVector> rows = Stream.generate(own).limit(12_000).map(CellSearchTest::vector).toList();
     double longest = rows.stream().mapToDouble(IndexSpace::norm).max().orElseThrow();
     IndexSpace space = IndexSpace.fit(geometry, rows, longest);
-    Codebook codebook = Codebook.train(space, new ArrayList<>(rows), rows.size(), KERNELS);
+    // A small sample gives few cells, as a huge table has for its rows.
+    List<FlatVector> sample = new ArrayList<>(rows.subList(0, hasSubcells ? 160 : rows.size()));
+    Codebook codebook = Codebook.train(space, sample, rows.size(), KERNELS);
     IndexSpace.Converter converter = space.converter(KERNELS);
     List<float[]> points = rows.stream().map(converter::row).toList();
-    CellSource cells = encode(codebook, points);
+    Cells cells = new Cells(codebook, points, hasSubcells ? 40 : Subdivision.ROWS);
     ProbeTrial trial = new ProbeTrial(space, points.subList(0, ProbeTrial.ROWS));
     ProbeLimits limits =
         trial.limits(
@@ -80,7 +92,9 @@ class CellSearchTest {
               .toList();
       CellSearch search =
           new CellSearch(codebook, limits, recall, false, cells, row -> true, KERNELS);
+      cells.mostUnderWay = 0;
       search.search(found);
+      assertThat(cells.mostUnderWay).isBetween(ReadAhead.READS, 2 * ReadAhead.READS);
       long hits = 0;
       for (int at = 0; at < queries.size(); at++) {
         Set<Long> nearest = nearest(geometry, queries.get(at), rows);
@@ -89,7 +103,7 @@ class CellSearchTest {
       assertThat((double) hits / (K * queries.size()))
           .isGreaterThanOrEqualTo(isForeign ? recall - 0.1 : recall);
       if (!isForeign) {
-        assertThat(search.pairs()).isLessThan(queries.size() * rows.size() / 5);
+        assertThat(search.pairs()).isLessThan(queries.size() * rows.size() / (hasSubcells ? 8 : 5));
       }
     }
   }
@@ -107,16 +121,98 @@ class CellSearchTest {
     assertThat(nearCopies.overflowed()).isTrue();
   }
 
-  private static CellSource encode(Codebook codebook, List<float[]> points) {
-    int[] nearest = codebook.partitioner().router(KERNELS).nearest(points);
-    Quantizer quantizer = new Quantizer(codebook.dimensions(), KERNELS);
-    List<ByteArrayOutputStream> cells =
-        Stream.generate(ByteArrayOutputStream::new).limit(codebook.cells()).toList();
-    for (int row = 0; row < nearest.length; row++) {
-      float[] centroid = codebook.partitioner().centroid(nearest[row]);
-      cells.get(nearest[row]).writeBytes(quantizer.encode(row, points.get(row), centroid));
+  @ParameterizedTest
+  @ValueSource(longs = {10_000_000L, 1_000_000_000L, 100_000_000_000L})
+  void whatAQueryMustReadOfAHugeTableStaysSmall(long rows) {
+    int cells = Codebook.cellsFor(rows);
+    int subcells = Subdivision.subcellsFor(rows / cells, Subdivision.ROWS);
+    int entry = Quantizer.entryBytes(384);
+    assertThat(cells * 384L * Float.BYTES).as("centroids").isLessThanOrEqualTo(12 << 20);
+    assertThat((long) subcells * entry).as("a directory").isLessThan(1 << 20);
+    assertThat(rows / cells / subcells * entry)
+        .as("a subcell")
+        .isBetween(100_000L, rows <= 1e9 ? 300_000L : 1_000_000L);
+    assertThat(Subdivision.sampleFor(subcells, 4096, 64 << 20) * 4096L * Float.BYTES)
+        .as("the sample of a cell")
+        .isLessThan(64 << 20);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 40, 3000})
+  void noCentroidGivesAwayARow(int count) {
+    List<FlatVector> rows =
+        IntStream.range(0, count)
+            .mapToObj(row -> vector(around(new float[8], row % 20 == 0 ? 1000 : 1)))
+            .toList();
+    IndexSpace space = IndexSpace.fit(Geometry.DISTANCE, rows, 0);
+    Codebook codebook = Codebook.train(space, new ArrayList<>(rows), 1_000_000, KERNELS);
+    for (float[] point : rows.stream().map(space.converter(KERNELS)::row).toList()) {
+      assertThat(Arrays.stream(codebook.centroids()).mapToDouble(each -> distance(each, point, 8)).min().orElseThrow())
+          .isGreaterThan(0.01);
     }
-    return (cell, blocks) -> blocks.accept(ByteBuffer.wrap(cells.get(cell).toByteArray()));
+  }
+
+  /** Each cell is a part of its own: its codes, and then its directory. */
+  private static final class Cells implements CellSource {
+    private final List<byte[]> parts = new ArrayList<>();
+    private final List<InvertedList> lists = new ArrayList<>();
+    private int underWay;
+    int mostUnderWay;
+
+    Cells(Codebook codebook, List<float[]> points, int rowsPerSubcell) {
+      Quantizer quantizer = new Quantizer(codebook.dimensions(), KERNELS);
+      Buckets members =
+          Buckets.of(codebook.partitioner().router(KERNELS).nearest(points), codebook.cells());
+      List<Integer> rows = IntStream.range(0, points.size()).boxed().toList();
+      for (int cell = 0; cell < codebook.cells(); cell++) {
+        float[] centroid = codebook.partitioner().centroid(cell);
+        List<byte[]> entries =
+            members.select(cell, rows).stream()
+                .map(row -> quantizer.encode(row, points.get(row), centroid))
+                .toList();
+        add(entries, Subdivision.subcellsFor(entries.size(), rowsPerSubcell), codebook.dimensions());
+      }
+    }
+
+    private void add(List<byte[]> entries, int count, int dimensions) {
+      ByteArrayOutputStream out = new ByteArrayOutputStream();
+      List<byte[]> directory = List.of();
+      if (count == 1) {
+        entries.forEach(out::writeBytes);
+      } else {
+        Subdivision division = new Subdivision(entries, count, dimensions, KERNELS);
+        directory = division.directory();
+        Buckets subcells = Buckets.of(division.assign(entries), directory.size());
+        for (int subcell = 0; subcell < directory.size(); subcell++) {
+          subcells.select(subcell, entries).forEach(out::writeBytes);
+          ByteBuffer.wrap(directory.get(subcell)).putLong(out.size());
+        }
+      }
+      Range codes = new Range(parts.size(), 0, out.size());
+      directory.forEach(out::writeBytes);
+      lists.add(new InvertedList(codes, new Range(parts.size(), codes.end(), out.size())));
+      parts.add(out.toByteArray());
+    }
+
+    @Override
+    public List<InvertedList> lists(int cell) {
+      return List.of(lists.get(cell));
+    }
+
+    @Override
+    public Iterator<ByteBuffer> read(Range range) {
+      if (range.isEmpty()) {
+        return Collections.emptyIterator();
+      }
+      mostUnderWay = Math.max(mostUnderWay, ++underWay);
+      return Stream.of(parts.get(range.part()))
+          .map(
+              part -> {
+                underWay--;
+                return ByteBuffer.wrap(part, (int) range.start(), (int) (range.end() - range.start()));
+              })
+          .iterator();
+    }
   }
 
   private static Set<Long> nearest(Geometry geometry, float[] query, List<FlatVector> rows) {

@@ -90,7 +90,7 @@ final class CountWorkloads {
         (double) rows, Double.parseDouble(counts.get(0)), Double.parseDouble(counts.get(1)));
   }
 
-  private static void print(String what, double count, double most) {
+  static void print(String what, double count, double most) {
     System.out.printf(
         Locale.ROOT,
         "%s: %.2f (at most %s, %s)%n",

@@ -1,5 +1,8 @@
 package io.arraylane.benchmark;
 
+import java.util.ArrayList;
+import io.arraylane.testing.SqlWorker;
+import io.arraylane.testing.StoreFileSystem;
 import static io.arraylane.benchmark.Comparison.verdict;
 import static io.arraylane.benchmark.Report.format;
 
@@ -51,9 +54,12 @@ record IndexWorkloads(Setup setup, Python python, Report report) {
     return copy;
   }
 
-  private void run(Path scratch, Path tokens) {
+  private void run(Path scratch, Path tokens) throws IOException {
     Path queries = scratch.resolve("queries");
-    JsonNode query = python.call("lance.write_queries", tokens.toString(), queries.toString());
+    List<String> searches = new ArrayList<>();
+    python
+        .call("lance.write_queries", tokens.toString(), queries.toString())
+        .forEach(query -> searches.add(search(query)));
     JsonNode lance =
         python.call("lance.ivf_rq", tokens.toString(), scratch.resolve("lance").toString(), RECALL);
     try (FreshRuns runs =
@@ -66,19 +72,14 @@ record IndexWorkloads(Setup setup, Python python, Report report) {
       Timed batch = runs.time(BATCH);
       double recall =
           python.call("lance.recall", tokens.toString(), Python.parse(batch.cell(0))).asDouble();
-      if (recall < RECALL || !batch.cell(1).equals("100000")) {
+      if (recall < RECALL || !batch.cell(1).equals(runs.once("SELECT 10 * count(*) FROM queries").cell(0))) {
         throw new IllegalStateException(
             format("%s pairs, at a recall of %.3f", batch.cell(1), recall));
       }
       String note = format("recall %.3f; Lance: %s", recall, lance.get("note").asText());
       add("index-batch", batch, LANCE, lance.get("batch").asDouble(), 10, note);
 
-      Timed one =
-          runs.time(
-              "SELECT id FROM search(TABLE(tokens), 'v', array(%s)::ARRAY<FLOAT>, 10, recall => %s)"
-                  .formatted(
-                      query.toString().replaceAll("[\\[\\]]", "").replaceAll("(?=,|$)", "F"),
-                      RECALL));
+      Timed one = runs.time(searches.get(0));
       add("index-one", one, LANCE, lance.get("one").asDouble(), 0, "");
       add(
           "index-one",
@@ -88,20 +89,63 @@ record IndexWorkloads(Setup setup, Python python, Report report) {
           1 / 3.0,
           "");
     }
+    Path tenth = scratch.resolve("tenth");
+    python.call("lance.write_tenth", tokens.toString(), tenth.toString());
+    countBytes(tokens, tenth, searches);
+  }
+
+  private static String search(JsonNode query) {
+    List<String> elements = new ArrayList<>();
+    query.forEach(element -> elements.add(element.floatValue() + "F"));
+    return "SELECT id FROM search(TABLE(tokens), 'v', array(%s), 10, recall => %s)"
+        .formatted(String.join(", ", elements), RECALL);
+  }
+
+  private void countBytes(Path all, Path tenth, List<String> searches) throws IOException {
+    try (SqlWorker worker = setup.start(Engine.ARRAYLANE)) {
+      worker.run("SET fs.store.impl = " + StoreFileSystem.class.getName());
+      worker.run(create(tenth));
+      double small = bytesOfOneQuery(worker, tenth, searches);
+      double large = bytesOfOneQuery(worker, all, searches);
+      System.out.println(
+          format("One query reads %.1f MB of 50,000 rows, and %.1f MB of 500,000", small / 1e6, large / 1e6));
+      CountWorkloads.print("Percent of the vectors' bytes that one query reads", 100 * large / VECTOR_BYTES, 4);
+      CountWorkloads.print("Growth of those bytes for ten times the rows", large / small, 3);
+    }
+  }
+
+  /** The mean of all that is read of the table and its index, by a JVM that has read nothing. */
+  private static double bytesOfOneQuery(SqlWorker worker, Path table, List<String> searches)
+      throws IOException {
+    worker.run(Setup.view("tokens", Path.of("store:" + table)));
+    worker.run(searches.get(0));
+    worker.run("STORE BYTES");
+    searches.forEach(worker::run);
+    double bytes = Double.parseDouble(worker.run("STORE BYTES").rows().get(0)) / searches.size();
+    // Only the first query has read the model.
+    try (DirectoryStream<Path> models = Files.newDirectoryStream(table.resolve("_arraylane"), "*.model")) {
+      return bytes + (double) Files.size(models.iterator().next());
+    }
+  }
+
+  private static String name(Path table) {
+    return "parquet." + QuotingUtils.quoteIdentifier(table.toString());
+  }
+
+  private static String create(Path table) {
+    return "CREATE VECTOR INDEX i ON %s (v)".formatted(name(table));
   }
 
   private void build(FreshRuns runs, Path tokens, double lanceSeconds) {
-    String table = "parquet." + QuotingUtils.quoteIdentifier(tokens.toString());
-    String create = "CREATE VECTOR INDEX i ON %s (v)".formatted(table);
+    String table = name(tokens);
+    String create = create(tokens);
     double first = runs.once(create).first();
     runs.once("DROP VECTOR INDEX i ON " + table);
     Timed warm = new Timed(first, Math.min(first, runs.once(create).first()), 0, List.of());
     double share =
         Long.parseLong(runs.once("SHOW VECTOR INDEXES ON " + table).cell(5)) / VECTOR_BYTES;
-    String note =
-        format(
-            "%.1f%% of the vectors' bytes (at most 16%%, %s)", 100 * share, verdict(share <= 0.16));
-    add("index-build", warm, LANCE + ", with its copy", lanceSeconds, 1, note);
+    CountWorkloads.print("The index's size, in percent of the vectors'", 100 * share, 16);
+    add("index-build", warm, LANCE + ", with its copy", lanceSeconds, 1, "");
   }
 
   private void add(String name, Timed ours, String peer, double seconds, double goal, String note) {

@@ -52,9 +52,12 @@ class IndexFaultsTest {
       }
       Files.write(file, whole);
     }
-    Files.write(table.files(".part-").get(0), new byte[3]);
-    table.run(REFRESH);
-    assertThat(metric(table.compare(SEARCH), "filesSearchedDirectly")).isZero();
+    for (boolean isCut : List.of(true, false)) {
+      Path part = table.files(".part-").stream().max(Comparator.comparing(each -> each.toFile().lastModified())).get();
+      Files.write(part, new byte[isCut ? 3 : (int) Files.size(part)]);
+      table.run(REFRESH);
+      assertThat(metric(table.compare(SEARCH), "filesSearchedDirectly")).isZero();
+    }
   }
 
   @Test
@@ -152,8 +155,62 @@ class IndexFaultsTest {
               .get());
     }
     table.run(REFRESH);
-    assertThat(table.files(".manifest")).hasSize(1);
-    assertThat(codeBytes()).isLessThan(before * 6 / 10);
+    // The first generation never had that file's codes, and so keeps its grace.
+    assertThat(table.files("_index.i.2.")).isEmpty();
+    assertThat(codeBytes()).isLessThan(before * 3 / 4);
+  }
+
+  @Test
+  void aRefreshRewritesOnlyTheSegmentsThatChanged() throws IOException {
+    table.run(CREATE);
+    List<Path> first = table.files(".part-");
+    long firstBytes = codeBytes();
+    List<String> oldFiles = List.of(spark.table("t").inputFiles());
+    table.append(IndexedFolder.rows(2000, 2040));
+    table.run(REFRESH);
+    assertThat(codeBytes() - firstBytes).isBetween(1L, firstBytes / 20);
+    String appended =
+        "SELECT q.id, t.id FROM (SELECT * FROM t WHERE id >= 2000) q JOIN t ON nearest_by(array_distance(q.v, t.v), 1, 0.95)";
+    Dataset<Row> query = table.compare(appended);
+    assertThat(metric(query, "filesSearchedDirectly")).isZero();
+
+    for (String file : spark.table("t").inputFiles()) {
+      if (!oldFiles.contains(file)) {
+        Files.delete(Path.of(URI.create(file)));
+      }
+    }
+    table.run(REFRESH);
+    assertThat(table.files(".part-")).isEqualTo(first);
+  }
+
+  @Test
+  void aTableThatHasLostAllItsVectorsKeepsNothingOfThem() throws IOException {
+    table.run(CREATE);
+    String[] files = spark.table("t").inputFiles();
+    table.append("SELECT 0L AS id, NULL::ARRAY<FLOAT> AS v");
+    for (String file : files) {
+      Files.delete(Path.of(URI.create(file)));
+    }
+    table.run(REFRESH);
+    assertThat(codeBytes()).isLessThan(100);
+    // The limits of probes, and one centroid of zeros.
+    assertThat(Files.size(table.files(".model").get(0))).isLessThan(2300);
+    table.append(IndexedFolder.rows(0, 2000));
+    table.run(REFRESH);
+    assertThat(metric(table.compare(SEARCH), "filesSearchedDirectly")).isZero();
+  }
+
+  @Test
+  void exactJoinsListTheFolderOnlyOnce() throws IOException {
+    table.run(CREATE);
+    String exact = "EXPLAIN " + SEARCH.replace("0.95", "1");
+    assertThat(table.run(exact).get(0)).contains("i, as the search is exact");
+    Path folder = table.path.resolve("_arraylane");
+    Path aside = Files.move(folder, table.path.resolve("_aside"));
+    assertThat(table.run(exact).get(0)).contains("i, as the search is exact");
+    Files.move(aside, folder);
+    table.run("DROP VECTOR INDEX i ON $t");
+    assertThat(table.run(exact).get(0)).doesNotContain("ArraylaneIndexNotUsed");
   }
 
   private long codeBytes() {

@@ -122,6 +122,14 @@ class IndexSearchTest {
   }
 
   @Test
+  void manyQueriesUnderASelectiveFilterScoreOnlyTheAllowedRows() {
+    Dataset<Row> query =
+        table.compare(
+            "SELECT q.id, t.id FROM (SELECT * FROM t WHERE id BETWEEN 100 AND 399) q JOIN (SELECT * FROM t WHERE id % 14 = 0) t ON nearest_by(array_distance(q.v, t.v), 20, 0.95)");
+    assertThat(metric(query, "codesScored")).isZero();
+  }
+
+  @Test
   void queriesFromAnotherDataSetGetTheRecall() {
     table.compare(
         "SELECT q.id, t.id FROM (SELECT id, transform(v, (x, i) -> float(hash(id, i, 7) / 1E9)) AS v FROM q) q JOIN t ON "

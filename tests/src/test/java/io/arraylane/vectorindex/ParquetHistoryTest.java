@@ -1,5 +1,6 @@
 package io.arraylane.vectorindex;
 
+import io.arraylane.config.Settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.arraylane.testing.TestSpark;
@@ -20,6 +21,8 @@ class ParquetHistoryTest {
 
   @Test
   void theIndexIsRightWhateverHappensToTheTable() {
+    // So small a table then gets subcells too.
+    spark.conf().set(Settings.BATCH_BYTES, 4096);
     TableModel model = new TableModel("history", sql -> run(spark, sql), sql -> run(stock, sql));
     model.run(
         "CREATE TABLE $t USING parquet PARTITIONED BY (part) LOCATION '%s' AS %s"

@@ -1,5 +1,8 @@
 package io.arraylane.vectorindex;
 
+import io.arraylane.Arraylane;
+import java.util.List;
+import io.arraylane.config.Settings;
 import static io.arraylane.vectorindex.IndexedFolder.metric;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -39,7 +42,9 @@ public class StoredIndexTest {
     IndexedFolder table = new IndexedFolder(TestSpark.newSession(), 1);
     FileUtils.cleanDirectory(table.path.toFile());
     FileUtils.copyDirectory(FIXTURES.resolve(format).toFile(), table.path.toFile());
-    Files.setLastModifiedTime(table.path.resolve("data.parquet"), MODIFIED);
+    for (String file : List.of("first.parquet", "second.parquet")) {
+      Files.setLastModifiedTime(table.path.resolve(file), MODIFIED);
+    }
     table.append(IndexedFolder.rows(5000, 5010));
     table.run("REFRESH VECTOR INDEX l2 ON $t");
     for (Map.Entry<String, String> each : FUNCTIONS.entrySet()) {
@@ -56,14 +61,20 @@ public class StoredIndexTest {
   public static void main(String[] arguments) throws IOException {
     SparkSession spark = TestSpark.newSession();
     Path folder = Files.createDirectories(FIXTURES.resolve(arguments[0])).toAbsolutePath();
-    String written = TestSpark.parquetCopy(spark.sql(IndexedFolder.rows(0, 1200))).inputFiles()[0];
-    Files.setLastModifiedTime(
-        Files.copy(Path.of(URI.create(written)), folder.resolve("data.parquet")), MODIFIED);
+    // The first segment then has subcells, and the second has none.
+    spark.conf().set(Settings.BATCH_BYTES, 4096);
+    String table = "parquet.`%s`".formatted(folder);
+    add(spark, IndexedFolder.rows(0, 1200), folder.resolve("first.parquet"));
     for (String metric : FUNCTIONS.keySet()) {
-      spark.sql(
-          "CREATE VECTOR INDEX %s ON parquet.`%s` (v) OPTIONS (metric '%1$s')"
-              .formatted(metric, folder));
+      spark.sql("CREATE VECTOR INDEX %s ON %s (v) OPTIONS (metric '%1$s')".formatted(metric, table));
     }
+    add(spark, IndexedFolder.rows(1200, 1400), folder.resolve("second.parquet"));
+    FUNCTIONS.keySet().forEach(metric -> Arraylane.refreshIndex(spark, table, metric));
     spark.stop();
+  }
+
+  private static void add(SparkSession spark, String rows, Path file) throws IOException {
+    String written = TestSpark.parquetCopy(spark.sql(rows)).inputFiles()[0];
+    Files.setLastModifiedTime(Files.copy(Path.of(URI.create(written)), file), MODIFIED);
   }
 }

@@ -1,5 +1,6 @@
 package io.arraylane.vectorindex.build;
 
+import java.util.Arrays;
 import io.arraylane.config.Settings;
 import io.arraylane.index.Codebook;
 import io.arraylane.index.ProbeLimits;
@@ -28,8 +29,10 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
  * Runs a {@link ProbeTrial}, with a task for each part. A stored row is one query's result there.
  */
 record Calibration(
-    IndexFolder folder, Shared<Codebook> codebook, Shared<ProbeTrial> trial, Kernels kernels)
+    IndexFolder folder, Shared<Codebook> codebook, Shared<ProbeTrial> trial, int buckets, Kernels kernels)
     implements StoredRows.Writer<Part> {
+
+  private static final int PARTS_PER_MERGE = 64;
 
   static ProbeLimits run(
       SparkContext context,
@@ -40,35 +43,45 @@ record Calibration(
     int cells = codebook.value().cells();
     Kernels kernels = Settings.kernels();
     ProbeTrial trial = new ProbeTrial(codebook.value().space(), sample);
+    List<Part> ofCells = parts.stream().filter(part -> part.firstKey() < cells).toList();
+    // With thousands of parts, one task would take minutes to merge the results.
+    int buckets = 1 + ofCells.size() / PARTS_PER_MERGE;
+    Shared<ProbeTrial> shared = new Shared<>(context, trial);
     StoredRows results =
         StoredRows.write(
-            Rdds.ofEach(context, parts.stream().filter(part -> part.firstKey() < cells).toList()),
+            Rdds.ofEach(context, ofCells),
             2,
-            1,
+            buckets,
             0,
-            new Calibration(folder, codebook, new Shared<>(context, trial), kernels));
+            new Calibration(folder, codebook, shared, buckets, kernels));
     int queries = trial.queries();
-    RDD<long[][]> nearest =
+    RDD<long[][]> merged =
         StoredRows.tasks(
-            List.of(results.all()),
+            results.all().wholeBuckets(buckets),
             List.of(results),
             long[][].class,
-            all -> List.<long[][]>of(merge(results.open(all), queries)).iterator());
-    return trial.limits(codebook.value(), Partitions.collect(nearest).get(0), kernels);
+            some -> List.<long[][]>of(merge(results.open(some), queries)).iterator());
+    List<long[][]> byBucket = Partitions.collect(merged);
+    shared.release();
+    long[][] nearest = new long[queries][];
+    Arrays.setAll(nearest, query -> byBucket.get(query % buckets)[query]);
+    return trial.limits(codebook.value(), nearest, kernels);
   }
 
   @Override
   public Iterator<Entry> write(int task, Iterator<Part> parts, MapOutput output) {
     Part part = parts.next();
-    try (PartReader in = new PartReader(folder, codebook.value().cells(), List.of(part))) {
-      long[][] nearest =
-          trial.value().search(codebook.value(), part.firstKey(), part.endKey(), in, kernels);
-      Records records = new Records(2);
-      return Iterators.each(
-          IntStream.range(0, nearest.length).iterator(),
-          query ->
-              records.start(query).add(UnsafeArrayData.fromPrimitiveArray(nearest[query])).to(0));
-    }
+    PartReader in = new PartReader(folder, codebook.value().cells(), List.of(part));
+    long[][] nearest =
+        trial.value().search(codebook.value(), part.firstKey(), part.endKey(), in, kernels);
+    Records records = new Records(2);
+    return Iterators.each(
+        IntStream.range(0, nearest.length).iterator(),
+        query ->
+            records
+                .start(query)
+                .add(UnsafeArrayData.fromPrimitiveArray(nearest[query]))
+                .to(query % buckets));
   }
 
   private static long[][] merge(Iterator<UnsafeRow> results, int queries) {

@@ -1,53 +1,57 @@
 package io.arraylane.vectorindex.build;
 
-import io.arraylane.config.Settings;
-import io.arraylane.index.Codebook;
-import io.arraylane.index.ProbeLimits;
-import io.arraylane.index.ProbeTrial;
-import io.arraylane.interop.Errors;
-import io.arraylane.interop.Partitions;
-import io.arraylane.interop.Rdds;
-import io.arraylane.interop.Shared;
-import io.arraylane.kernel.Kernels;
+import java.util.ArrayList;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import io.arraylane.shuffle.Cluster;
-import io.arraylane.shuffle.Jobs;
-import io.arraylane.shuffle.StoredRows;
+import io.arraylane.index.Codebook;
+import java.util.Collections;
+import java.util.stream.Collectors;
 import io.arraylane.vectorindex.format.DamagedIndexException;
 import io.arraylane.vectorindex.format.DataFile;
+import org.apache.spark.sql.types.DataType;
+import io.arraylane.interop.Errors;
 import io.arraylane.vectorindex.format.Generation;
+import java.util.HashSet;
+import java.io.IOException;
 import io.arraylane.vectorindex.format.IndexCatalog;
+import io.arraylane.vectorindex.format.IndexCleanup;
+import io.arraylane.vectorindex.format.IndexCommit;
 import io.arraylane.vectorindex.format.IndexFolder;
 import io.arraylane.vectorindex.format.IndexMetric;
-import io.arraylane.vectorindex.format.Manifest;
-import io.arraylane.vectorindex.format.Model;
-import io.arraylane.vectorindex.format.Part;
-import io.arraylane.vectorindex.format.PartReader;
-import io.arraylane.vectorindex.table.NamedTable;
-import io.arraylane.vectorindex.table.NumberedSplit;
-import io.arraylane.vectorindex.table.SplitScan;
-import io.arraylane.vectorindex.table.TableSplit;
-import java.io.IOException;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.IntPredicate;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.apache.spark.SparkContext;
-import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
+import io.arraylane.shuffle.Jobs;
+import io.arraylane.kernel.Kernels;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
+import io.arraylane.vectorindex.format.Manifest;
+import io.arraylane.vectorindex.format.Model;
+import io.arraylane.vectorindex.table.NamedTable;
+import io.arraylane.vectorindex.table.NumberedSplit;
+import java.util.Optional;
+import io.arraylane.vectorindex.format.Part;
+import io.arraylane.vectorindex.format.PartReader;
+import io.arraylane.interop.Partitions;
+import io.arraylane.index.ProbeLimits;
+import io.arraylane.index.ProbeTrial;
+import org.apache.spark.rdd.RDD;
+import io.arraylane.interop.Rdds;
+import java.util.Set;
+import io.arraylane.config.Settings;
+import io.arraylane.interop.Shared;
+import org.apache.spark.SparkContext;
+import io.arraylane.vectorindex.table.SplitScan;
+import io.arraylane.shuffle.StoredRows;
+import java.util.function.Supplier;
+import io.arraylane.vectorindex.table.TableSplit;
+import io.arraylane.function.metric.Bound.Geometry;
+import io.arraylane.vectorindex.format.Manifest.Covered;
 /**
- * Writes one generation of an index: it trains or keeps the centroids, encodes the files that have
- * no codes, merges those with the codes that are still good, and measures how far to probe.
+ * Runs a {@link BuildPlan}: it trains or keeps the centroids, encodes the files that have no codes,
+ * writes a segment, and measures how far to probe if that segment is the only one.
+ *
+ * <p>Its methods return false if another statement changed the index first. Then nothing is done.
  */
 final class IndexBuild {
   private static final Logger LOG = LoggerFactory.getLogger(IndexBuild.class);
@@ -55,8 +59,12 @@ final class IndexBuild {
   // Codes take at most about this share of the bytes of their files.
   private static final double CODE_SHARE = 1.0 / 7;
 
+  /** A refresh that finds nothing to do checks so many bytes of the index. */
+  private static final long VERIFIED_BYTES = 1L << 30;
+
   private final SparkContext context;
   private final NamedTable table;
+  private final IndexCatalog catalog;
   private final IndexFolder folder;
   private final String name;
   private final Attribute column;
@@ -65,12 +73,12 @@ final class IndexBuild {
   private final Cluster cluster;
   private final Kernels kernels = Settings.kernels();
   private final SplitScan scan;
+  private final List<Covered> files;
 
-  // A split of each of the table's files. A file's place here is its number in the new generation.
-  private final List<TableSplit> files;
-
-  IndexBuild(NamedTable table, String name, Attribute column, IndexMetric metric) {
+  IndexBuild(
+      NamedTable table, IndexCatalog catalog, String name, Attribute column, IndexMetric metric) {
     this.table = table;
+    this.catalog = catalog;
     this.name = name;
     this.column = column;
     context = table.session().sparkContext();
@@ -85,223 +93,170 @@ final class IndexBuild {
     cluster = Cluster.of(context);
     scan = table.scan(column);
     Set<DataFile> seen = new HashSet<>();
-    files = scan.splits().stream().filter(split -> seen.add(split.file())).toList();
+    files =
+        scan.splits().stream()
+            .filter(split -> seen.add(split.file()))
+            .map(split -> new Covered(split.file(), split.deletes(), false))
+            .toList();
   }
 
-  void create() throws IOException {
-    write(null, false);
+  boolean create() throws IOException {
+    return write(BuildPlan.anew(files), null);
   }
 
-  void refresh(Manifest old) throws IOException {
-    int[] kept = oldNumbers(old);
-    long keptFiles = Arrays.stream(kept).filter(number -> number >= 0).count();
-    long added = old.addedBytes() + bytes(file -> kept[file] < 0);
-    boolean isOutgrown =
-        !files.isEmpty()
-            && (keptFiles == 0
-                || added > old.trainedBytes()
-                || 4 * bytes(file -> true) < old.trainedBytes());
+  boolean refresh(Manifest old) throws IOException {
+    BuildPlan plan = BuildPlan.refresh(old, files);
     try {
-      if (keptFiles == files.size() && keptFiles == old.files().size()) {
-        verify(Model.Location.of(folder, old));
-        new IndexCatalog(folder).removeExpired(old);
-      } else {
-        write(old, !isOutgrown);
+      catalog.requireWhole(old);
+      if (!plan.changesNothing() || catalog.isPending(old)) {
+        return write(plan, old);
       }
+      verify(Model.Location.of(folder, old).read().parts());
+      IndexCleanup.after(old, catalog);
+      return true;
     } catch (Exception error) {
       DamagedIndexException damage =
           DamagedIndexException.in(error).orElseThrow(() -> Errors.rethrow(error));
       LOG.warn("The vector index {} is built anew, as {}", name, damage.getMessage());
-      write(old, false);
+      return write(BuildPlan.anew(files), old);
     }
   }
 
-  /** For each file, its number in the old generation if its codes there are still right, or -1. */
-  private int[] oldNumbers(Manifest old) {
-    Map<DataFile, Integer> numbers = old == null ? Map.of() : old.numbers();
-    return files.stream()
-        .mapToInt(
-            split -> {
-              int number = numbers.getOrDefault(split.file(), -1);
-              return number >= 0 && old.files().get(number).deletes().equals(split.deletes())
-                  ? number
-                  : -1;
-            })
-        .toArray();
+  private void verify(List<Part> parts) {
+    List<Part> shuffled = new ArrayList<>(parts);
+    Collections.shuffle(shuffled);
+    List<Part> some = new ArrayList<>();
+    for (long bytes = 0; bytes < VERIFIED_BYTES && some.size() < parts.size(); ) {
+      some.add(shuffled.get(some.size()));
+      bytes += some.get(some.size() - 1).length();
+    }
+    IndexFolder where = folder;
+    RDD<Part> checks =
+        Partitions.map(
+            Rdds.ofEach(context, some),
+            Part.class,
+            (task, items) -> {
+              PartReader.verify(where, items.next());
+              return Collections.emptyIterator();
+            });
+    step("checking its files", () -> Partitions.collect(checks));
   }
 
-  private long bytes(IntPredicate file) {
-    return IntStream.range(0, files.size())
-        .filter(file)
-        .mapToLong(number -> files.get(number).file().length())
-        .sum();
-  }
-
-  private void verify(Model.Location location) {
-    RDD<Part> parts = Rdds.ofEach(context, location.read().parts());
-    step(
-        "checking its files",
-        () ->
-            Partitions.collect(
-                Partitions.map(
-                    parts,
-                    Part.class,
-                    (task, items) -> {
-                      Part part = items.next();
-                      try (PartReader in = location.open(location.load(bytes -> {}))) {
-                        IntStream.range(part.firstKey(), part.endKey())
-                            .forEach(key -> in.read(key, block -> {}));
-                      }
-                      return Collections.emptyIterator();
-                    })));
-  }
-
-  private void write(Manifest old, boolean keepsCodes) throws IOException {
-    Generation generation = begin();
-    Built built;
+  private boolean write(BuildPlan plan, Manifest old) throws IOException {
+    IndexCommit commit = begin();
+    Manifest manifest = null;
     try {
-      built = keepsCodes ? extend(generation, old) : train(generation, old);
-      if (!new IndexCatalog(folder).isWanted(generation)) {
-        throw Errors.atRuntime("The vector index %s was dropped during its build".formatted(name));
-      }
-      new IndexCatalog(folder).commit(built.manifest);
+      manifest = commit.canSucceed() ? build(commit.generation, plan, old) : null;
     } catch (Exception error) {
       try {
-        new IndexCatalog(folder).abandon(generation);
+        // The statement that came first removes this build's files, which then seem damaged.
+        boolean hasLost = DamagedIndexException.in(error).isPresent() && !commit.canSucceed();
+        commit.abandon();
+        if (hasLost) {
+          return false;
+        }
       } catch (IOException | RuntimeException also) {
         error.addSuppressed(also);
       }
       throw error;
     }
-    IndexCatalog catalog = new IndexCatalog(folder);
-    catalog.removeLeftovers(generation, built.parts);
-    if (old != null) {
-      long kept = Arrays.stream(oldNumbers(old)).filter(number -> number >= 0).count();
-      // The codes of deleted rows get no grace. A query that still reads them searches directly.
-      if (kept < old.files().size()) {
-        catalog.removeOlder(generation);
-      }
+    if (manifest == null) {
+      commit.abandon();
     }
-    catalog.removeExpired(old == null ? built.manifest : old);
+    return manifest != null && commit.commit(manifest);
   }
 
-  private Generation begin() {
+  private IndexCommit begin() {
     try {
-      return new IndexCatalog(folder)
-          .begin(name, files.stream().findAny().map(TableSplit::location));
+      return new IndexCommit(
+          catalog, name, scan.splits().stream().findAny().map(TableSplit::location));
     } catch (IOException | RuntimeException e) {
       throw Errors.atRuntime(
           "The vector index %s needs to write to %s, but cannot: %s".formatted(name, folder, e));
     }
   }
 
-  private record Built(Manifest manifest, List<Part> parts) {}
-
-  private Built train(Generation generation, Manifest old) throws IOException {
+  private Codebook train(Manifest old) {
+    Geometry geometry = subject.metric().geometry;
     Optional<Codebook> trained =
-        step(
-            "1 of 4, training",
-            () -> Training.run(context, scan, elements, subject.metric().geometry));
+        step("1 of 4, training", () -> Training.run(context, scan, elements, geometry));
     if (trained.isEmpty() && old == null) {
       throw Errors.atRuntime(
           "A vector index needs vectors to train on, but the column %s of %s holds none"
               .formatted(column.name(), table.name()));
     }
-    return build(
-        generation,
-        trained.orElseGet(() -> Model.Location.of(folder, old).read().codebook()),
-        null);
+    return trained.orElseGet(() -> Codebook.blank(geometry, old.size()));
   }
 
-  private Built extend(Generation generation, Manifest old) throws IOException {
-    Built built = build(generation, Model.Location.of(folder, old).read().codebook(), old);
-    int[] kept = oldNumbers(old);
-    boolean hasOutgrownItsScale =
-        subject.metric() == IndexMetric.INNER_PRODUCT
-            && IntStream.range(0, kept.length)
-                .anyMatch(file -> kept[file] < 0 && built.manifest.files().get(file).hasOutliers());
-    return hasOutgrownItsScale ? train(generation, old) : built;
-  }
-
-  /** {@code old} is null, or the generation that has this codebook. */
-  private Built build(Generation generation, Codebook codebook, Manifest old) throws IOException {
-    int[] oldNumbers = oldNumbers(old);
-    long allBytes = bytes(file -> true);
-    long freshBytes = bytes(file -> oldNumbers[file] < 0);
+  private Manifest build(Generation generation, BuildPlan plan, Manifest old) throws IOException {
+    Manifest base = plan.base();
+    Model before = base == null ? null : Model.Location.of(folder, base).read();
+    Codebook codebook = before == null ? train(old) : before.codebook();
     Shared<Codebook> shared = new Shared<>(context, codebook);
     KeyRanges keys =
-        KeyRanges.of(codebook.cells(), files.size(), cluster.tasksFor(allBytes * CODE_SHARE));
+        new KeyRanges(
+            codebook.cells(),
+            cluster.tasksFor((double) plan.writtenBytes() * CODE_SHARE),
+            plan.keptFiles(),
+            files.size());
     Encoding encoding =
         new Encoding(
             scan, column.name(), elements, shared, keys, kernels, context.collectionAccumulator());
-    StoredRows encoded = step("2 of 4, encoding", () -> encode(encoding, oldNumbers));
+    StoredRows encoded = step("2 of 4, encoding", () -> encode(encoding, plan));
+    Set<Integer> outliers = new HashSet<>(encoding.outliers().value());
+    if (base != null && !outliers.isEmpty() && subject.metric() == IndexMetric.INNER_PRODUCT) {
+      // The new rows are too long for the scale of the old ones.
+      shared.release();
+      return build(generation, BuildPlan.anew(files), old);
+    }
 
-    int[] newNumbers = new int[old == null ? 0 : old.files().size()];
-    Arrays.fill(newNumbers, -1);
-    IntStream.range(0, oldNumbers.length)
-        .filter(file -> oldNumbers[file] >= 0)
-        .forEach(file -> newNumbers[oldNumbers[file]] = file);
-    double keptRows =
-        old == null ? 0 : (double) old.rows() * (allBytes - freshBytes) / (old.dataBytes() + 1.0);
-    PartWriting writing =
-        new PartWriting(
-            folder,
-            generation,
-            shared,
-            keys,
-            encoded,
-            old == null ? null : Model.Location.of(folder, old),
-            newNumbers,
-            oldNumbers,
-            ProbeTrial.ROWS / (keptRows + (double) encoded.rows()),
-            kernels);
+    boolean isAlone = plan.keptSegments() == 0;
+    boolean hasSegment = isAlone || plan.keptFiles() < files.size();
     List<PartWriting.Written> written =
-        step(
-            "3 of 4, writing cells",
-            () ->
-                Partitions.collect(
-                    StoredRows.tasks(
-                        IntStream.range(0, keys.parts()).boxed().toList(),
-                        List.of(encoded),
-                        PartWriting.Written.class,
-                        writing)));
+        hasSegment ? writeParts(generation, plan, encoding, encoded) : List.of();
     List<Part> parts = written.stream().map(PartWriting.Written::part).toList();
     List<float[]> sample = written.stream().flatMap(each -> each.sample().stream()).toList();
+    // A first segment that is kept has most of the rows, so its limits hold.
     ProbeLimits limits =
-        step(
-            "4 of 4, measuring recall",
-            () -> Calibration.run(context, folder, shared, parts, sample));
+        isAlone
+            ? step(
+                "4 of 4, measuring recall",
+                () -> Calibration.run(context, folder, shared, parts, sample))
+            : before.limits();
     shared.release();
 
-    long modelLength = new Model(codebook, limits, parts).write(folder, generation);
-    Set<Integer> outliers = new HashSet<>(encoding.outliers().value());
-    return new Built(
-        new Manifest(
-            generation,
-            subject,
-            System.currentTimeMillis(),
-            modelLength,
-            written.stream().mapToLong(PartWriting.Written::rows).sum(),
-            modelLength + parts.stream().mapToLong(Part::length).sum(),
-            old == null ? allBytes : old.trainedBytes(),
-            old == null ? 0 : old.addedBytes() + freshBytes,
-            IntStream.range(0, files.size())
-                .mapToObj(
-                    file ->
-                        oldNumbers[file] >= 0
-                            ? old.files().get(oldNumbers[file])
-                            : new Manifest.Covered(
-                                files.get(file).file(),
-                                files.get(file).deletes(),
-                                outliers.contains(file)))
-                .toList()),
-        parts);
+    List<Manifest.Segment> segments = new ArrayList<>(plan.kept());
+    List<Part> all = new ArrayList<>();
+    if (!isAlone) {
+      all.addAll(before.partsNamed(Manifest.partsOf(segments)));
+    }
+    all.addAll(parts);
+    if (hasSegment) {
+      segments.add(
+          new Manifest.Segment(
+              files.size() - plan.keptFiles(),
+              written.stream().mapToLong(PartWriting.Written::rows).sum(),
+              parts.stream().collect(Collectors.toMap(Part::name, Part::length))));
+    }
+    List<Covered> covered = new ArrayList<>(plan.files());
+    outliers.forEach(file -> covered.set(file, covered.get(file).withOutliers()));
+    long modelLength = new Model(codebook, limits, all).write(folder, generation);
+    return new Manifest(
+        generation,
+        subject,
+        codebook.space().size(),
+        System.currentTimeMillis(),
+        modelLength,
+        plan.trainedBytes(),
+        plan.addedBytes(),
+        segments,
+        covered);
   }
 
-  private StoredRows encode(Encoding encoding, int[] oldNumbers) {
+  private StoredRows encode(Encoding encoding, BuildPlan plan) {
     List<NumberedSplit> inputs =
-        NumberedSplit.of(scan.splits(), Map.of()).stream()
-            .filter(input -> oldNumbers[input.file()] < 0)
+        NumberedSplit.of(scan.splits(), Manifest.numbers(plan.files())).stream()
+            .filter(input -> plan.oldNumbers()[input.file()] < 0)
             .toList();
     return StoredRows.write(
         Rdds.ofEach(context, NumberedSplit.pack(inputs, cluster)),
@@ -309,6 +264,33 @@ final class IndexBuild {
         encoding.keys().parts(),
         0,
         encoding);
+  }
+
+  private List<PartWriting.Written> writeParts(
+      Generation generation, BuildPlan plan, Encoding encoding, StoredRows encoded) {
+    double rows = (double) encoded.rows();
+    if (plan.base() != null) {
+      double keptBytes = (double) (plan.writtenBytes() - plan.freshBytes());
+      rows += (double) plan.base().rows() * keptBytes / ((double) plan.base().dataBytes() + 1);
+    }
+    PartWriting writing =
+        new PartWriting(
+            folder,
+            generation,
+            encoding.codebook(),
+            encoding.keys(),
+            encoded,
+            OldRecords.of(folder, plan),
+            plan.keptSegments() == 0 ? ProbeTrial.ROWS / rows : 0,
+            cluster,
+            kernels);
+    RDD<PartWriting.Written> tasks =
+        StoredRows.tasks(
+            IntStream.range(0, encoding.keys().parts()).boxed().toList(),
+            List.of(encoded),
+            PartWriting.Written.class,
+            writing);
+    return step("3 of 4, writing cells", () -> Partitions.collect(tasks));
   }
 
   private <T> T step(String what, Supplier<T> jobs) {

@@ -1,5 +1,7 @@
 package io.arraylane.vectorindex.build;
 
+import io.arraylane.vectorindex.format.IndexCleanup;
+import io.arraylane.vectorindex.format.RecentListings;
 import io.arraylane.interop.CommandNode;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
@@ -45,6 +47,8 @@ public final class IndexCommand extends CommandNode {
   // It is a part of file names, on file systems that ignore case too.
   private static final Pattern NAME = Pattern.compile("[a-z0-9_]{1,100}");
 
+  private static final int ATTEMPTS = 5;
+
   private final Request request;
   private final Seq<Attribute> output;
 
@@ -89,24 +93,41 @@ public final class IndexCommand extends CommandNode {
               .formatted(request.index()));
     }
     IndexMetric metric = metric();
-    NamedTable table = NamedTable.resolve(session, request.table());
-    try {
-      IndexCatalog catalog = new IndexCatalog(table.table().folder());
-      boolean exists = catalog.names().contains(name);
-      if (!request.isLenient() && exists == (request.action() == Action.CREATE)) {
-        throw Errors.atRuntime(
-            "%s %s vector index named %s"
-                .formatted(table.name(), exists ? "already has a" : "has no", name));
-      } else if (request.action() == Action.DROP) {
-        catalog.drop(name);
-      } else if (request.action() == Action.REFRESH) {
-        refresh(table, name, catalog.find(name));
-      } else if (!exists) {
-        new IndexBuild(table, name, table.column(request.column()), metric).create();
+    for (int attempt = 1; ; attempt++) {
+      NamedTable table = NamedTable.resolve(session, request.table());
+      try {
+        if (change(table, name, metric)) {
+          return;
+        }
+      } catch (IOException e) {
+        throw Errors.rethrow(e);
+      } finally {
+        RecentListings.forget(table.table().folder());
       }
-    } catch (IOException e) {
-      throw Errors.rethrow(e);
+      if (attempt == ATTEMPTS) {
+        throw Errors.atRuntime(
+            "Other statements changed the vector index %s during each of %d attempts at this one"
+                .formatted(name, ATTEMPTS));
+      }
     }
+  }
+
+  /** False if another statement changed the index first. */
+  private boolean change(NamedTable table, String name, IndexMetric metric) throws IOException {
+    IndexCatalog catalog = new IndexCatalog(table.table().folder());
+    boolean exists = catalog.names().contains(name);
+    if (!request.isLenient() && exists == (request.action() == Action.CREATE)) {
+      throw Errors.atRuntime(
+          "%s %s vector index named %s"
+              .formatted(table.name(), exists ? "already has a" : "has no", name));
+    } else if (request.action() == Action.DROP) {
+      IndexCleanup.drop(name, catalog);
+      return true;
+    } else if (request.action() == Action.REFRESH) {
+      return refresh(table, catalog, name);
+    }
+    return exists
+        || new IndexBuild(table, catalog, name, table.column(request.column()), metric).create();
   }
 
   private IndexMetric metric() {
@@ -123,8 +144,9 @@ public final class IndexCommand extends CommandNode {
     return IndexMetric.named(request.options().values().stream().findAny().orElse("cosine"));
   }
 
-  private static void refresh(NamedTable table, String name, IndexCatalog.Found found)
+  private static boolean refresh(NamedTable table, IndexCatalog catalog, String name)
       throws IOException {
+    IndexCatalog.Found found = catalog.find(name);
     if (found instanceof IndexCatalog.Unusable unusable) {
       throw cannotRefresh(name, unusable.reason());
     }
@@ -138,7 +160,7 @@ public final class IndexCommand extends CommandNode {
                         name,
                         "its column %s, or the whole table, has been dropped"
                             .formatted(old.subject().columnName())));
-    new IndexBuild(table, name, table.column(column.name()), old.subject().metric()).refresh(old);
+    return new IndexBuild(table, catalog, name, table.column(column.name()), old.subject().metric()).refresh(old);
   }
 
   private static RuntimeException cannotRefresh(String name, String reason) {

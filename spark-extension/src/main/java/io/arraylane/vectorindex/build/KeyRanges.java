@@ -1,37 +1,34 @@
 package io.arraylane.vectorindex.build;
 
 import java.io.Serializable;
-import java.util.Arrays;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-
 /**
- * Which keys each part of an index holds: first the parts of cells, and then those of files' notes.
- *
- * @param starts the first key of each part, and then the number of keys
+ * Which keys each part of a segment holds: first the parts of cells, and then those of the notes on
+ * the files from {@code firstFile} up to {@code endFile}.
  */
-@SuppressWarnings("ArrayRecordComponent") // Never compared.
-record KeyRanges(int cells, int[] starts) implements Serializable {
+record KeyRanges(int cells, int cellParts, int firstFile, int endFile) implements Serializable {
   private static final int FILES_PER_PART = 256;
 
-  static KeyRanges of(int cells, int files, int wantedCellParts) {
-    int cellParts = Math.min(cells, wantedCellParts);
-    return new KeyRanges(
-        cells,
-        Stream.of(
-                IntStream.range(0, cellParts).map(part -> (int) ((long) cells * part / cellParts)),
-                IntStream.iterate(cells, key -> key < cells + files, key -> key + FILES_PER_PART),
-                IntStream.of(cells + files))
-            .flatMapToInt(keys -> keys)
-            .toArray());
+  KeyRanges {
+    cellParts = Math.min(cells, cellParts);
   }
 
   int parts() {
-    return starts.length - 1;
+    return cellParts + (endFile - firstFile + FILES_PER_PART - 1) / FILES_PER_PART;
+  }
+
+  int start(int part) {
+    return part < cellParts
+        ? (int) (((long) cells * part + cellParts - 1) / cellParts)
+        : cells + firstFile + (part - cellParts) * FILES_PER_PART;
+  }
+
+  int end(int part) {
+    return part == cellParts - 1 ? cells : Math.min(start(part + 1), cells + endFile);
   }
 
   int partOf(int key) {
-    int found = Arrays.binarySearch(starts, key);
-    return found >= 0 ? found : -found - 2;
+    return key < cells
+        ? (int) ((long) key * cellParts / cells)
+        : cellParts + (key - cells - firstFile) / FILES_PER_PART;
   }
 }

@@ -1,129 +1,183 @@
 package io.arraylane.vectorindex.build;
 
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import io.arraylane.shuffle.Cluster;
 import io.arraylane.index.Codebook;
-import io.arraylane.index.Quantizer;
-import io.arraylane.interop.Shared;
-import io.arraylane.kernel.Kernels;
+import java.util.Collections;
+import io.arraylane.vectorindex.format.Generation;
+import java.util.HashMap;
 import io.arraylane.search.Hashing;
+import java.io.IOException;
+import io.arraylane.vectorindex.format.IndexFolder;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.Iterator;
+import io.arraylane.interop.Iterators;
+import io.arraylane.kernel.Kernels;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.Map;
+import io.arraylane.vectorindex.format.Part;
+import io.arraylane.vectorindex.format.PartWriter;
+import io.arraylane.index.Quantizer;
+import io.arraylane.vectorindex.table.Records;
 import io.arraylane.shuffle.RowSorter;
+import java.io.Serializable;
+import io.arraylane.interop.Shared;
 import io.arraylane.shuffle.Slice;
 import io.arraylane.shuffle.StoredRows;
-import io.arraylane.vectorindex.format.Generation;
-import io.arraylane.vectorindex.format.IndexFolder;
-import io.arraylane.vectorindex.format.Model;
-import io.arraylane.vectorindex.format.Part;
-import io.arraylane.vectorindex.format.PartReader;
-import io.arraylane.vectorindex.format.PartWriter;
-import io.arraylane.vectorindex.format.RowAddress;
-import java.io.IOException;
-import java.io.Serializable;
+import io.arraylane.index.Subdivision;
+import java.util.TreeMap;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-
+import java.util.NavigableMap;
 /**
- * The reduce side of a build. A task writes one part, from the new entries and from those of the
- * generation before whose files are still there.
+ * The reduce side of a build. A task writes one part. It sorts its records twice, so that it never
+ * holds a whole cell: first by cell and then at random, so that a cell begins with a sample from
+ * which to train its subcells; then by cell and subcell.
  *
- * @param before null if nothing is kept
- * @param newNumbers for each file of the generation before, its number now, or -1
- * @param oldNumbers the reverse
+ * @param old null if no segment is merged
  * @param sampleRate the share of the rows that become trial queries
  */
-@SuppressWarnings("ArrayRecordComponent") // Never compared.
 record PartWriting(
     IndexFolder folder,
     Generation generation,
     Shared<Codebook> codebook,
     KeyRanges keys,
     StoredRows encoded,
-    Model.Location before,
-    int[] newNumbers,
-    int[] oldNumbers,
+    OldRecords old,
     double sampleRate,
+    Cluster cluster,
     Kernels kernels)
     implements StoredRows.Task<Integer, PartWriting.Written> {
+
+  private static final int LEAST_ROWS_PER_SUBCELL = 16;
+  private static final int BATCH = 1024;
 
   record Written(Part part, long rows, List<float[]> sample) implements Serializable {}
 
   @Override
   public Iterator<Written> run(Integer part) {
-    try (PartWriter out = new PartWriter(folder, generation, keys.starts()[part]);
-        PartReader old = before == null ? null : before.open(before.load(bytes -> {}))) {
-      return List.of(new Merge(out, old).write(part)).iterator();
+    try (PartWriter out = new PartWriter(folder, generation, keys.start(part))) {
+      return List.of(new Task(part, out).write()).iterator();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private final class Merge {
+  private final class Task {
+    private final int part;
+    private final int first;
     private final PartWriter out;
-    private final PartReader old;
     private final int size = codebook.value().dimensions();
     private final Quantizer quantizer = new Quantizer(size, kernels);
+    private final long[] counts;
+    private final Map<Integer, List<byte[]>> directories = new HashMap<>();
     private final List<float[]> sample = new ArrayList<>();
-    private long rows;
 
-    Merge(PartWriter out, PartReader old) {
+    Task(int part, PartWriter out) {
+      this.part = part;
       this.out = out;
-      this.old = old;
+      first = keys.start(part);
+      counts = new long[keys.end(part) - first];
     }
 
-    Written write(int part) {
-      Iterator<UnsafeRow> fresh = RowSorter.byId(encoded.open(Slice.of(part, part + 1)), 2, null);
-      UnsafeRow next = fresh.hasNext() ? fresh.next() : null;
-      for (int key = keys.starts()[part]; key < keys.starts()[part + 1]; key++) {
-        if (old != null) {
-          copy(key);
-        }
-        for (;
-            next != null && next.getLong(0) == key;
-            next = fresh.hasNext() ? fresh.next() : null) {
-          add(key, next.getBinary(1));
-        }
-        out.endKey();
+    private Iterator<Integer> ownKeys() {
+      return IntStream.range(first, keys.end(part)).iterator();
+    }
+
+    Written write() {
+      Iterator<UnsafeRow> shuffled = RowSorter.byId(input(), 2, null);
+      Records rows = new Records(2);
+      Iterator<UnsafeRow> sorted =
+          RowSorter.byId(Iterators.flatten(ownKeys(), key -> divide(key, shuffled, rows)), 2, null);
+      ownKeys().forEachRemaining(key -> writeKey(key, sorted));
+      return new Written(out.part(), first < keys.cells() ? LongStream.of(counts).sum() : 0, sample);
+    }
+
+    private Iterator<UnsafeRow> input() {
+      Records rows = new Records(2);
+      IntFunction<Iterator<byte[]>> kept =
+          old == null ? key -> Collections.emptyIterator() : old.open();
+      return Iterators.concat(
+          Iterators.each(
+              encoded.open(Slice.of(part, part + 1)),
+              row -> atRandom((int) row.getLong(StoredRows.ID), row.getBinary(1), rows)),
+          () ->
+              Iterators.flatten(
+                  ownKeys(),
+                  key -> Iterators.each(kept.apply(key), record -> atRandom(key, record, rows))));
+    }
+
+    private UnsafeRow atRandom(int key, byte[] record, Records rows) {
+      counts[key - first]++;
+      long address = key < keys.cells() ? Quantizer.address(ByteBuffer.wrap(record), 0) : 0;
+      return row(key, (int) Hashing.mix(address), record, rows);
+    }
+
+    private static UnsafeRow row(int key, int order, byte[] record, Records rows) {
+      long id = (long) key << Integer.SIZE | Integer.toUnsignedLong(order);
+      return rows.start(id).add(record).to(0).row();
+    }
+
+    /** Takes the key's records, and gives them with their subcells. */
+    private Iterator<UnsafeRow> divide(int key, Iterator<UnsafeRow> shuffled, Records rows) {
+      long count = counts[key - first];
+      Iterator<byte[]> records =
+          Iterators.each(LongStream.range(0, count).iterator(), at -> shuffled.next().getBinary(1));
+      int rowsPerSubcell =
+          (int) Math.max(LEAST_ROWS_PER_SUBCELL, Subdivision.ROWS * Math.min(1, cluster.scale()));
+      int subcells = key < keys.cells() ? Subdivision.subcellsFor(count, rowsPerSubcell) : 1;
+      if (subcells == 1) {
+        return Iterators.each(records, record -> row(key, 0, record, rows));
       }
-      return new Written(out.part(), rows, sample);
+      List<byte[]> head =
+          Iterators.grouped(records, Subdivision.sampleFor(subcells, size, cluster.blockBytes()))
+              .next();
+      Subdivision division = new Subdivision(head, subcells, size, kernels);
+      directories.put(key, division.directory());
+      return Iterators.flatten(
+          Iterators.grouped(Iterators.concat(head.iterator(), () -> records), BATCH),
+          batch -> {
+            int[] assigned = division.assign(batch);
+            return Iterators.each(
+                IntStream.range(0, assigned.length).iterator(),
+                at -> row(key, assigned[at], batch.get(at), rows));
+          });
     }
 
-    private void copy(int key) {
-      if (key < keys.cells()) {
-        old.read(key, entries -> copyEntries(key, entries));
-      } else if (oldNumbers[key - keys.cells()] >= 0) {
-        out.add(old.notes(oldNumbers[key - keys.cells()]).toRecord());
-      }
-    }
-
-    private void copyEntries(int cell, ByteBuffer entries) {
-      byte[] entry = new byte[quantizer.entryBytes()];
-      ByteBuffer view = ByteBuffer.wrap(entry);
-      while (entries.hasRemaining()) {
-        entries.get(entry);
-        long address = Quantizer.address(view, 0);
-        int file = newNumbers[RowAddress.file(address)];
-        if (file >= 0) {
-          view.putLong(0, RowAddress.of(file, RowAddress.position(address)));
-          add(cell, entry);
+    private void writeKey(int key, Iterator<UnsafeRow> sorted) {
+      // Where each subcell that has rows ends.
+      NavigableMap<Integer, Long> ends = new TreeMap<>();
+      int subcell = -1;
+      for (long left = counts[key - first]; left > 0; left--) {
+        UnsafeRow row = sorted.next();
+        if (subcell >= 0 && subcell != (int) row.getLong(StoredRows.ID)) {
+          ends.put(subcell, out.endBlock());
+        }
+        subcell = (int) row.getLong(StoredRows.ID);
+        byte[] record = row.getBinary(1);
+        out.add(record);
+        if (key < keys.cells()) {
+          maybeSample(key, ByteBuffer.wrap(record));
         }
       }
+      ends.put(subcell, out.endBlock());
+      out.endRange();
+      List<byte[]> directory = directories.remove(key);
+      if (ends.size() > 1) {
+        ends.forEach((each, end) -> out.add(ByteBuffer.wrap(directory.get(each)).putLong(end).array()));
+      }
+      out.endRange();
     }
 
-    private void add(int key, byte[] record) {
-      out.add(record);
-      if (key < keys.cells()) {
-        rows++;
-        ByteBuffer entry = ByteBuffer.wrap(record);
-        if (Hashing.fraction(Quantizer.address(entry, 0)) < sampleRate) {
-          float[] point = new float[size + 1];
-          quantizer.decode(entry, 0, point);
-          float[] centroid = codebook.value().partitioner().centroid(key);
-          IntStream.range(0, size).forEach(i -> point[i] += centroid[i]);
-          sample.add(point);
-        }
+    private void maybeSample(int cell, ByteBuffer entry) {
+      if (Hashing.fraction(Quantizer.address(entry, 0)) < sampleRate) {
+        float[] point = quantizer.point(entry, 0);
+        float[] centroid = codebook.value().partitioner().centroid(cell);
+        IntStream.range(0, size).forEach(i -> point[i] += centroid[i]);
+        sample.add(point);
       }
     }
   }

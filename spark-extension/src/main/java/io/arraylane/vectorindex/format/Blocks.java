@@ -51,6 +51,12 @@ final class Blocks {
     return room >= 0 && Integer.compareUnsigned(bytes.getInt(bytes.position()), room) <= 0;
   }
 
+  /** The bytes that the next block takes, as far as its start tells. */
+  static long leastLength(ByteBuffer bytes) {
+    boolean hasLength = bytes.remaining() >= Integer.BYTES;
+    return OVERHEAD + (hasLength ? Integer.toUnsignedLong(bytes.getInt(bytes.position())) : 0);
+  }
+
   /** Takes one block, and gives a view of its contents. */
   static ByteBuffer take(ByteBuffer bytes, String file) {
     if (!hasWhole(bytes)) {
@@ -58,7 +64,8 @@ final class Blocks {
     }
     int length = bytes.getInt();
     int start = bytes.position();
-    if (bytes.position(start + length).getInt()
+    // No block is empty. If one could be, a stretch of zeros would pass for whole blocks.
+    if (length == 0 || bytes.position(start + length).getInt()
         != checksum(bytes.array(), bytes.arrayOffset() + start, length)) {
       throw new DamagedIndexException(file, "fails its checksum");
     }

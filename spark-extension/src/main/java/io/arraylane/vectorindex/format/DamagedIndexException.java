@@ -11,8 +11,9 @@ public final class DamagedIndexException extends RuntimeException {
     super("%s %s".formatted(file, fault));
   }
 
+  /** It keeps only the cause's text. An error that cannot be serialized never leaves its task. */
   DamagedIndexException(String file, Exception cause) {
-    super("%s cannot be read (%s)".formatted(file, cause), cause);
+    super("%s cannot be read (%s)".formatted(file, cause));
   }
 
   /** The one among the error's causes, as when it has failed a job. */

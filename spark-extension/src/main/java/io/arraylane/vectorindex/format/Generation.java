@@ -8,10 +8,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The files that one build writes, which are a whole index and share nothing with another build's.
- * Their names start with {@code _index.<index>.<sequence>.<started>.<random>}.
+ * The files that one build writes. Their names start with {@code
+ * _index.<index>.<sequence>.<started>.<random>}.
  *
- * @param sequence one more than that of any generation which the build saw
+ * @param sequence one more than that of any manifest which the build saw
  * @param started in milliseconds since 1970
  */
 public record Generation(String index, long sequence, long started, String random)
@@ -44,6 +44,15 @@ public record Generation(String index, long sequence, long started, String rando
 
   String file(String kind) {
     return "_index.%s.%s.%s.%s.%s".formatted(index, sequence, started, random, kind);
+  }
+
+  /** It is there until the build knows that it has won its commit. */
+  String marker() {
+    return file("started");
+  }
+
+  static boolean isMarker(String file) {
+    return file.endsWith(".started");
   }
 
   String manifest() {

@@ -1,5 +1,6 @@
 package io.arraylane.vectorindex.format;
 
+import java.util.HashMap;
 import io.arraylane.function.ArraylaneFunction.Input;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -24,11 +25,22 @@ public final class HadoopFolder implements IndexFolder {
   private static final long serialVersionUID = 1L;
 
   private final URI table;
-  private final SerializableConfiguration conf;
+  // Every task gets a copy. A map is many times as quick to serialize as a Configuration.
+  private final HashMap<String, String> settings = new HashMap<>();
+  private transient Configuration conf;
 
   public HadoopFolder(Path table, Configuration conf) {
     this.table = table.toUri();
-    this.conf = new SerializableConfiguration(conf);
+    this.conf = conf;
+    conf.forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
+  }
+
+  private synchronized Configuration conf() {
+    if (conf == null) {
+      conf = new Configuration(false);
+      settings.forEach(conf::set);
+    }
+    return conf;
   }
 
   private Path folder() {
@@ -37,7 +49,7 @@ public final class HadoopFolder implements IndexFolder {
 
   /** Our files have checksums of their own, so they need no hidden files beside them. */
   private FileSystem system() throws IOException {
-    FileSystem system = folder().getFileSystem(conf.value());
+    FileSystem system = folder().getFileSystem(conf());
     return system instanceof LocalFileSystem local ? local.getRaw() : system;
   }
 
@@ -96,7 +108,7 @@ public final class HadoopFolder implements IndexFolder {
     }
     FsPermission own = system.getFileStatus(new Path(table)).getPermission();
     Path data = new Path(dataFile.get());
-    FsPermission readers = data.getFileSystem(conf.value()).getFileStatus(data).getPermission();
+    FsPermission readers = data.getFileSystem(conf()).getFileStatus(data).getPermission();
     FileSystem.mkdirs(
         system,
         folder(),

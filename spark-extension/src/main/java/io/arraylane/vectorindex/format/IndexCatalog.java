@@ -16,16 +16,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The indexes in a folder, as of one listing. Of each, the newest generation with a whole manifest
- * counts. No file is ever changed, so builds that die or race harm nothing.
+ * The indexes in a folder, as of one listing. Of each, the newest generation that has all its files
+ * counts. No file is ever changed, so a build that dies harms nothing.
  */
 public final class IndexCatalog {
-  /** How long a generation outlives the commit of the next, for the queries that still read it. */
-  private static final Duration REPLACED_GRACE = Duration.ofHours(1);
-
-  /** How long after its start a build without a manifest is taken for dead. */
-  private static final Duration UNCOMMITTED_GRACE = Duration.ofHours(24);
-
   /** What a name stands for. */
   public sealed interface Found {}
 
@@ -34,7 +28,7 @@ public final class IndexCatalog {
   /** {@code reason} is a clause, such as "it is damaged". */
   public record Unusable(String reason) implements Found {}
 
-  private final IndexFolder folder;
+  final IndexFolder folder;
   private final Map<String, Long> lengths;
   private final NavigableMap<Generation, List<String>> generations =
       new TreeMap<>(Generation.NEWEST_FIRST.thenComparing(Generation::index));
@@ -56,24 +50,64 @@ public final class IndexCatalog {
     return generations.keySet().stream().filter(each -> lengths.containsKey(each.manifest()));
   }
 
-  /** For one of the {@link #names}. */
+  /** The newest first. */
+  Stream<Generation> committed(String name) {
+    return committed().filter(each -> each.index().equals(name));
+  }
+
+  boolean has(String file) {
+    return lengths.containsKey(file);
+  }
+
+  /** For one of the {@link #names}. If no generation is whole, a refresh can still mend one. */
   public Found find(String name) {
+    Manifest newest = null;
     String fault = null;
-    for (Generation each : committed().filter(one -> one.index().equals(name)).toList()) {
+    for (Generation each : committed(name).toList()) {
       try {
-        return new Usable(
-            Blocks.readFile(
-                folder,
-                each.manifest(),
-                lengths.get(each.manifest()),
-                in -> Manifest.read(each, in)));
+        Manifest manifest = manifestOf(each);
+        if (isWhole(manifest)) {
+          return new Usable(manifest);
+        }
+        newest = newest == null ? manifest : newest;
       } catch (Blocks.NewerFormat newer) {
         return new Unusable(newer.getMessage());
       } catch (DamagedIndexException damage) {
         fault = fault == null ? damage.getMessage() : fault;
       }
     }
-    return new Unusable("it is damaged: " + fault);
+    return newest == null ? new Unusable("it is damaged: " + fault) : new Usable(newest);
+  }
+
+  private Manifest manifestOf(Generation generation) {
+    String file = generation.manifest();
+    return Blocks.readFile(folder, file, lengths.get(file), in -> Manifest.read(generation, in));
+  }
+
+  /** Nothing if its manifest is damaged. */
+  Optional<Manifest> read(Generation generation) {
+    try {
+      return Optional.of(manifestOf(generation));
+    } catch (DamagedIndexException | Blocks.NewerFormat unreadable) {
+      return Optional.empty();
+    }
+  }
+
+  /** Whether all its files are there, with their lengths. */
+  boolean isWhole(Manifest manifest) {
+    return lengths.entrySet().containsAll(manifest.lengths().entrySet());
+  }
+
+  public void requireWhole(Manifest manifest) {
+    if (!isWhole(manifest)) {
+      throw new DamagedIndexException(
+          manifest.generation().manifest(), "names a file that is gone or cut short");
+    }
+  }
+
+  /** Whether its build may still take it back, or died before it had cleaned up. */
+  public boolean isPending(Manifest manifest) {
+    return has(manifest.generation().marker());
   }
 
   /** Of all the index's files, also those that wait to be removed. */
@@ -81,78 +115,14 @@ public final class IndexCatalog {
     return files(each -> each.index().equals(name)).mapToLong(lengths::get).sum();
   }
 
-  /** Starts a build. It writes a file, so that a folder which takes none fails at once. */
-  public Generation begin(String name, Optional<String> dataFile) throws IOException {
-    long last =
-        generations.keySet().stream()
-            .filter(each -> each.index().equals(name))
-            .mapToLong(Generation::sequence)
-            .max()
-            .orElse(0);
-    Generation generation =
-        new Generation(name, last + 1, System.currentTimeMillis(), Generation.newRandom());
-    folder.prepare(dataFile);
-    folder.create(generation.file("started")).close();
-    return generation;
-  }
-
-  /** Whether the build's first file is still there. To drop an index removes that too. */
-  public boolean isWanted(Generation build) {
-    return lengths.containsKey(build.file("started"));
-  }
-
-  public void commit(Manifest manifest) throws IOException {
-    Blocks.writeFile(folder, manifest.generation().manifest(), manifest::write);
-  }
-
-  /** Removes what the build wrote, but for the parts that it kept, its model and its manifest. */
-  public void removeLeftovers(Generation build, List<Part> parts) throws IOException {
-    Set<String> kept = new HashSet<>(List.of(build.model(), build.manifest()));
-    parts.forEach(part -> kept.add(part.name()));
-    delete(files(build::equals).filter(file -> !kept.contains(file)));
-  }
-
-  public void abandon(Generation build) throws IOException {
-    delete(files(build::equals));
-    folder.tidy();
-  }
-
-  /** Removes the generations that were committed before this one, with no grace. */
-  public void removeOlder(Generation current) throws IOException {
-    Set<Generation> older =
-        committed()
-            .filter(each -> each.index().equals(current.index()))
-            .filter(each -> Generation.NEWEST_FIRST.compare(each, current) > 0)
-            .collect(Collectors.toSet());
-    delete(files(older::contains));
-  }
-
-  /** Removes the generations of this index whose grace has passed, and dead builds of any. */
-  public void removeExpired(Manifest current) throws IOException {
-    long now = System.currentTimeMillis();
-    if (now - current.committed() > REPLACED_GRACE.toMillis()) {
-      removeOlder(current.generation());
-    }
-    delete(
-        files(
-            each ->
-                !lengths.containsKey(each.manifest())
-                    && now - each.started() > UNCOMMITTED_GRACE.toMillis()));
-  }
-
-  public void drop(String name) throws IOException {
-    delete(files(each -> each.index().equals(name)));
-    folder.tidy();
-  }
-
-  private Stream<String> files(Predicate<Generation> test) {
+  Stream<String> files(Predicate<Generation> test) {
     return generations.entrySet().stream()
         .filter(each -> test.test(each.getKey()))
         .flatMap(each -> each.getValue().stream());
   }
 
   /** Manifests go first, so that a removal which dies leaves no index that lacks files. */
-  private void delete(Stream<String> files) throws IOException {
+  void delete(Stream<String> files) throws IOException {
     for (String file :
         files.sorted(Comparator.comparing(each -> !each.endsWith(".manifest"))).toList()) {
       folder.delete(file);

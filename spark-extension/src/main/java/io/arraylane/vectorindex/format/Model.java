@@ -1,5 +1,7 @@
 package io.arraylane.vectorindex.format;
 
+import java.util.HashSet;
+import java.util.Set;
 import io.arraylane.index.Codebook;
 import io.arraylane.index.ProbeLimits;
 import java.io.DataInput;
@@ -46,14 +48,17 @@ public record Model(Codebook codebook, ProbeLimits limits, List<Part> parts) {
     }
 
     public FileNotes notes(int file) {
-      try (PartReader in = open(load(bytes -> {}))) {
-        return in.notes(file);
-      }
+      return open(load(bytes -> {})).notes(file);
     }
 
     public PartReader open(Model model) {
       return new PartReader(folder, model.codebook.cells(), model.parts);
     }
+  }
+
+  public List<Part> partsNamed(List<String> names) {
+    Set<String> wanted = new HashSet<>(names);
+    return parts.stream().filter(part -> wanted.contains(part.name())).toList();
   }
 
   /** Returns the file's length. */

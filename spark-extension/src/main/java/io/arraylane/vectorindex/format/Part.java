@@ -9,12 +9,13 @@ import java.io.Serializable;
  * A file with the blocks of consecutive keys. The first keys of an index are its cells, and then
  * each data file has one for its {@link FileNotes}.
  *
- * @param offsets where the blocks of each key start, and then the length of the file
+ * @param offsets for each key, where its records start and where its directory does; and then the
+ *     length of the file
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record Part(String name, int firstKey, long[] offsets) implements Serializable {
   public int endKey() {
-    return firstKey + offsets.length - 1;
+    return firstKey + offsets.length / 2;
   }
 
   public long length() {

@@ -35,9 +35,15 @@ public final class PartWriter implements Closeable {
     filled += record.length;
   }
 
-  public void endKey() {
+  /** Returns where the next block starts. */
+  public long endBlock() {
     flush();
-    offsets.add(written);
+    return written;
+  }
+
+  /** Once after each key's records, and once after its directory. */
+  public void endRange() {
+    offsets.add(endBlock());
   }
 
   private void flush() {

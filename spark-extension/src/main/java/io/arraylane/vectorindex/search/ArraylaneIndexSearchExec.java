@@ -21,12 +21,7 @@ import scala.collection.immutable.Seq;
 public final class ArraylaneIndexSearchExec extends PlanNode {
   private static final long serialVersionUID = 1L;
 
-  final ChosenIndex index;
-  final Search search;
-  final JoinInput leftInput;
-  final JoinInput rightInput;
-  final Seq<Expression> conditions;
-  final Expression value;
+  final IndexQuery query;
   final Attribute position;
   final List<PairLayout.Source> sources;
   final SparkPlan left;
@@ -41,37 +36,15 @@ public final class ArraylaneIndexSearchExec extends PlanNode {
    * @param sources where each column of the output comes from
    */
   public ArraylaneIndexSearchExec(
-      ChosenIndex index,
-      Search search,
-      JoinInput leftInput,
-      JoinInput rightInput,
-      Seq<Expression> conditions,
-      Expression value,
+      IndexQuery query,
       Attribute position,
       List<PairLayout.Source> sources,
       Seq<Attribute> output,
       SparkPlan left,
       SparkPlan right,
       SparkPlan positions) {
-    super(
-        index,
-        search,
-        leftInput,
-        rightInput,
-        conditions,
-        value,
-        position,
-        sources,
-        output,
-        left,
-        right,
-        positions);
-    this.index = index;
-    this.search = search;
-    this.leftInput = leftInput;
-    this.rightInput = rightInput;
-    this.conditions = conditions;
-    this.value = value;
+    super(query, position, sources, output, left, right, positions);
+    this.query = query;
     this.position = position;
     this.sources = sources;
     this.output = output;
@@ -106,14 +79,7 @@ public final class ArraylaneIndexSearchExec extends PlanNode {
 
   @Override
   public String simpleString(int maxFields) {
-    return "%s %s, %s, %s, %s%s"
-        .formatted(
-            nodeName(),
-            index,
-            search,
-            leftInput,
-            rightInput,
-            conditions.isEmpty() ? "" : ", " + conditions.mkString(" AND "));
+    return nodeName() + " " + query;
   }
 
   @Override

@@ -64,14 +64,10 @@ record DirectSearch(
     RDD<InternalRow> leftRows =
         Partitions.map(
             lefts.scan(cluster), InternalRow.class, (task, all) -> Iterators.each(all, row -> row));
-    Search search = plan.search;
+    Search search = plan.query.search;
     NearestJoin join =
-        new NearestJoin(
+        plan.query.join(
             new Search(search.score(), search.goal(), false, search.recall()),
-            plan.leftInput,
-            plan.rightInput,
-            plan.conditions,
-            plan.value,
             score,
             Scala.seqOf(),
             relation(leftRows, leftColumns),
@@ -80,7 +76,7 @@ record DirectSearch(
         Stream.concat(
                 Stream.of(
                     leftColumns.get(StoredRows.ID),
-                    Casts.of(PairLayout.withScore(plan.value, score), DataTypes.DoubleType),
+                    Casts.of(PairLayout.withScore(plan.query.value(), score), DataTypes.DoubleType),
                     address),
                 PairLayout.outputOf(plan, score).stream())
             .<Expression>map(column -> Trees.alias(column, "column"))

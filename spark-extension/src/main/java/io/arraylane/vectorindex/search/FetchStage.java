@@ -79,11 +79,10 @@ record FetchStage(
   private WantedRows wanted(int file, long[] keys) {
     RoaringBitmap positions = new RoaringBitmap();
     Arrays.stream(keys).forEach(key -> positions.add((int) (key >>> Integer.SIZE)));
-    try (PartReader in = index.open(index.load(metrics.get(Counter.BYTES.key)::add))) {
-      WantedRows wanted = WantedRows.only(positions, in.notes(file).pages);
-      metrics.get(Counter.BYTES.key).add(in.bytesRead());
-      return wanted;
-    }
+    PartReader in = index.open(index.load(metrics.get(Counter.BYTES.key)::add));
+    WantedRows wanted = WantedRows.only(positions, in.notes(file).pages);
+    metrics.get(Counter.BYTES.key).add(in.bytesRead());
+    return wanted;
   }
 
   private Iterator<Entry> pairs(

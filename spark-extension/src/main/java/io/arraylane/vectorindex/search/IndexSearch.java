@@ -19,12 +19,7 @@ import scala.collection.immutable.Seq;
 public final class IndexSearch extends LogicalNode {
   private static final long serialVersionUID = 1L;
 
-  final ChosenIndex index;
-  final Search search;
-  final JoinInput leftInput;
-  final JoinInput rightInput;
-  final Seq<Expression> conditions;
-  final Expression value;
+  final IndexQuery query;
   final Attribute score;
   final Seq<Attribute> rank;
 
@@ -39,37 +34,15 @@ public final class IndexSearch extends LogicalNode {
 
   /** Public for Spark, which copies a node through its constructor. */
   public IndexSearch(
-      ChosenIndex index,
-      Search search,
-      JoinInput leftInput,
-      JoinInput rightInput,
-      Seq<Expression> conditions,
-      Expression value,
+      IndexQuery query,
       Attribute score,
       Seq<Attribute> rank,
       Seq<Attribute> position,
       LogicalPlan left,
       LogicalPlan right,
       LogicalPlan positions) {
-    super(
-        index,
-        search,
-        leftInput,
-        rightInput,
-        conditions,
-        value,
-        score,
-        rank,
-        position,
-        left,
-        right,
-        positions);
-    this.index = index;
-    this.search = search;
-    this.leftInput = leftInput;
-    this.rightInput = rightInput;
-    this.conditions = conditions;
-    this.value = value;
+    super(query, score, rank, position, left, right, positions);
+    this.query = query;
     this.score = score;
     this.rank = rank;
     this.position = position;
@@ -80,19 +53,13 @@ public final class IndexSearch extends LogicalNode {
 
   /** The same search without the index. */
   public NearestJoin join() {
-    return new NearestJoin(
-        search, leftInput, rightInput, conditions, value, score, rank, left, right);
+    return query.join(query.search, score, rank, left, right);
   }
 
   /** The operator that gives these of its columns. */
   public SparkPlan operator(Seq<Attribute> columns, Function<LogicalPlan, SparkPlan> planLater) {
     return new ArraylaneIndexSearchExec(
-        index,
-        search,
-        leftInput,
-        rightInput,
-        conditions,
-        value,
+        query,
         position.head(),
         Scala.list(columns).stream().map(this::kindOf).toList(),
         columns,

@@ -78,20 +78,20 @@ record PairLayout(
                 .map(column -> column.withNullability(true))
                 .toList());
     UnaryOperator<Expression> bound = each -> Trees.bind(withScore(each, score), all);
-    List<Expression> conditions = Scala.list(plan.conditions);
+    List<Expression> conditions = plan.query.conditions();
     int guards =
         (int)
             conditions.stream().takeWhile(each -> !Trees.contains(each, ScoreOfPair.class)).count();
     return new PairLayout(
-        plan.search,
+        plan.query.search,
         left.size(),
         right.size(),
-        bound.apply(plan.leftInput.vector()),
+        bound.apply(plan.query.leftInput().vector()),
         right.stream().map(Attribute::exprId).toList().indexOf(plan.position.exprId()),
         bound.apply(and(conditions.subList(0, guards))),
-        bound.apply(plan.search.score().over(plan.leftInput.vector(), plan.rightInput.vector())),
+        bound.apply(plan.query.search.score().over(plan.query.leftInput().vector(), plan.query.rightInput().vector())),
         bound.apply(and(conditions.subList(guards, conditions.size()))),
-        bound.apply(Casts.of(plan.value, DataTypes.DoubleType)),
+        bound.apply(Casts.of(plan.query.value(), DataTypes.DoubleType)),
         outputOf(plan, score).stream().map(bound).toList(),
         plan.sources.indexOf(Source.RANK));
   }

@@ -1,5 +1,7 @@
 package io.arraylane.vectorindex.search;
 
+import io.arraylane.search.Hashing;
+import io.arraylane.shuffle.RowSorter;
 import io.arraylane.function.join.PairScore;
 import io.arraylane.function.metric.Bound;
 import io.arraylane.function.value.ElementReader;
@@ -81,9 +83,10 @@ record ProbeStage(
         new ElementReader(((ArrayType) layout.leftVector().dataType()).elementType());
     LongPredicate isAllowed = allowed();
     long bytesPerQuery = CellSearch.bytesPerQuery(model.codebook(), wanted) + bytesPerLeft;
+    // A query's candidates depend a little on the others in its block, and a retry must repeat them.
     Iterator<Query> queries =
         Iterators.each(
-            lefts.open(slice.next()),
+            RowSorter.byId(lefts.open(slice.next()), layout.leftColumns(), null),
             left -> new Query(left.copy(), start(left, vector, reader, space, converter)));
     Records records = new Records(COLUMNS);
     return Iterators.flatten(
@@ -145,7 +148,7 @@ record ProbeStage(
 
   @SuppressWarnings("ReferenceEquality")
   private void search(Model model, List<Query> block, LongPredicate isAllowed) {
-    try (PartReader cells = index.open(model)) {
+    PartReader cells = index.open(model);
       CellSearch search =
           new CellSearch(
               model.codebook(),
@@ -160,10 +163,9 @@ record ProbeStage(
               .map(Query::candidates)
               .filter(each -> each != null && each != NOTHING)
               .toList());
-      metrics.get(Counter.CELLS.key).add(cells.cellsRead());
+      metrics.get(Counter.CELLS.key).add(cells.rangesRead());
       metrics.get(Counter.BYTES.key).add(cells.bytesRead());
       metrics.get(Counter.PAIRS.key).add(search.pairs());
-    }
   }
 
   private Iterator<Entry> entries(Query query, Records records, MapOutput output) {
@@ -185,6 +187,7 @@ record ProbeStage(
     metrics.get(Counter.CANDIDATES.key).add(addresses.length);
     Map<Integer, LongStream.Builder> byGroup = new TreeMap<>();
     for (int at = 0; at < addresses.length; at++) {
+      output.addToChecksum(Hashing.mix(id) ^ addresses[at]);
       // The lowest bit says whether the candidate counts.
       byGroup
           .computeIfAbsent(groups.of(addresses[at]), group -> LongStream.builder())

@@ -68,6 +68,10 @@ final class SearchRun {
   // With this many left rows, and a quarter as many as the table has, cells of both sides pay.
   private static final int MANY_LEFT_ROWS = 20_000;
 
+  // A parallel read of the allowed vectors beats a search of all codes with so many of either.
+  private static final int MANY_CORES = 8;
+  private static final int MANY_QUERIES = 256;
+
   private static final int PAGE_BYTES = 1 << 20;
   private static final int LEAST_QUERIES_PER_TASK = 32;
 
@@ -94,18 +98,18 @@ final class SearchRun {
     this.plan = plan;
     context = plan.session().sparkContext();
     cluster = Cluster.of(context);
-    manifest = plan.index.manifest;
-    index = Model.Location.of(plan.index.folder, manifest);
-    ranking = plan.search.ranking();
+    manifest = plan.query.index.manifest;
+    index = Model.Location.of(plan.query.index.folder, manifest);
+    ranking = plan.query.search.ranking();
     leftColumns = Trees.output(plan.left);
     leftColumns.add(StoredRows.ID, column("id", DataTypes.LongType, false));
-    Attribute score = column("score", plan.search.score().call().dataType(), true);
+    Attribute score = column("score", plan.query.search.score().call().dataType(), true);
     layout = PairLayout.of(plan, leftColumns, score);
     RDD<InternalRow> rights = plan.right.execute();
     scan =
-        plan.index
+        plan.query.index
             .table
-            .scan(rights, plan.index.column)
+            .scan(rights, plan.query.index.column)
             .orElseGet(() -> SplitScan.ofUnknownFiles(rights));
     splits = NumberedSplit.of(scan.splits(), manifest.numbers());
     covered = splits.stream().filter(this::isCovered).toList();
@@ -171,7 +175,7 @@ final class SearchRun {
     int files = manifest.files().size();
     VisibleRows visible = visibleRows();
     boolean isUsable = visible != null && visible.bitmaps().bytes() <= cluster.blockBytes();
-    if (isUsable && plan.index.hasFilters && areFew(visible.count(), lefts.rows())) {
+    if (isUsable && plan.query.index.hasFilters && areFew(visible.count(), lefts.rows())) {
       searchDirectly(lefts, splits, DirectRows.visible(index, files, visible), visible);
       return;
     }
@@ -197,7 +201,7 @@ final class SearchRun {
         each -> manifest.files().get(each.file()).mayMissRows(each.split().deletes());
     Predicate<NumberedSplit> needsScan =
         each ->
-            plan.index.hasFilters
+            plan.query.index.hasFilters
                 || mayMissRows.test(each)
                 || !manifest.files().get(each.file()).deletes().equals(each.split().deletes());
     Set<Integer> files = filesOf(covered.stream().filter(needsScan));
@@ -205,7 +209,7 @@ final class SearchRun {
       return null;
     }
     SplitScan positions =
-        plan.index.table.scan(plan.positions.execute(), plan.index.column).orElseThrow();
+        plan.query.index.table.scan(plan.positions.execute(), plan.query.index.column).orElseThrow();
     return VisibleRows.scan(
         context,
         positions,
@@ -223,7 +227,11 @@ final class SearchRun {
   /** Whether to read the pages of so many rows costs less than the index would. */
   private boolean areFew(long rows, long lefts) {
     long fetched = lefts * Math.max(1, ranking.k());
+    // Then each query would score all the codes, and each task would read the whole index.
+    boolean needsAllCells =
+        ranking.isLimited() && rows * ProbeLimits.MAX_RANK < ranking.k() * manifest.rows();
     return rows <= manifest.bytes() / PAGE_BYTES
+        || (needsAllCells && (cluster.cores() >= MANY_CORES || lefts >= MANY_QUERIES))
         || (rows <= 2 * fetched && rows * DIRECT_SHARE <= manifest.rows());
   }
 
@@ -233,7 +241,7 @@ final class SearchRun {
       return List.of(Candidates.ALL);
     }
     int k = ranking.k();
-    int first = plan.conditions.isEmpty() ? k : k + 2 + k / 4;
+    int first = plan.query.conditions().isEmpty() ? k : k + 2 + k / 4;
     int wider = Math.min(ProbeLimits.MAX_RANK, 16 * first);
     return wider > first ? List.of(first, wider) : List.of(first);
   }

@@ -1,5 +1,6 @@
 package io.arraylane.vectorindex.search;
 
+import io.arraylane.vectorindex.format.RecentListings;
 import io.arraylane.function.metric.Bound;
 import io.arraylane.index.ProbeLimits;
 import io.arraylane.interop.Scala;
@@ -97,6 +98,11 @@ public final class UseVectorIndex {
 
   private Optional<LogicalPlan> through(IndexableTable table) {
     IndexFolder folder = table.folder();
+    if (join.search.recall() >= 1) {
+      RecentListings.names(folder)
+          .forEach(name -> reasons.add(name + ", as the search is exact; give it a recall"));
+      return Optional.empty();
+    }
     IndexCatalog catalog;
     try {
       catalog = new IndexCatalog(folder);
@@ -130,9 +136,7 @@ public final class UseVectorIndex {
     Ranking ranking = goal.ranking();
     boolean hasBound = Double.isFinite(goal.worstScore());
     String reason = null;
-    if (join.search.recall() >= 1) {
-      reason = "the search is exact; give it a recall";
-    } else if (!join.rightInput.keys().isEmpty()) {
+    if (!join.rightInput.keys().isEmpty()) {
       reason = "the join has keys, and meets only the rows that share them; filter by a constant";
     } else if (!join.rightInput.per().isEmpty() || !join.rightInput.distinctBy().isEmpty()) {
       reason = "the matches are chosen for each value of a column";
@@ -228,12 +232,7 @@ public final class UseVectorIndex {
     return new Project(
         Trees.named(Trees.output(join)),
         new IndexSearch(
-            new ChosenIndex(table, folder, manifest, vector, !cheap.isEmpty()),
-            join.search,
-            join.leftInput,
-            join.rightInput,
-            join.conditions,
-            join.value,
+            IndexQuery.of(new ChosenIndex(table, folder, manifest, vector, !cheap.isEmpty()), join),
             join.score,
             join.rank,
             Scala.seqOf(ofRight.toAttribute(), alone.toAttribute()),
