@@ -1,16 +1,16 @@
 package io.arraylane.index;
 
-import java.util.function.Supplier;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Iterator;
-import java.nio.ByteBuffer;
 import io.arraylane.kernel.Kernels;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.function.LongPredicate;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
  */
 public final class CellSearch {
   private static final int FIRST_WAVE = 4;
-  private static final int WAVE_GROWTH = 64;
+  private static final int WAVE_GROWTH = 256;
   private static final float VISITED = Float.NaN;
 
   /** A query, and what it has yet to visit. */
@@ -127,7 +127,9 @@ public final class CellSearch {
     Walls[] walls =
         Walls.of(batch.stream().map(each -> each.point).toList(), codebook.centroids(), kernels);
     List<Query> queries =
-        IntStream.range(0, walls.length).mapToObj(at -> new Query(batch.get(at), walls[at])).toList();
+        IntStream.range(0, walls.length)
+            .mapToObj(at -> new Query(batch.get(at), walls[at]))
+            .toList();
     int most = FIRST_WAVE;
     while (wave(queries, most)) {
       most = (int) Math.min(Integer.MAX_VALUE, (long) most * WAVE_GROWTH);

@@ -1,9 +1,7 @@
 package io.arraylane.index;
 
-import java.util.stream.IntStream;
 import io.arraylane.function.metric.Bound.Geometry;
 import io.arraylane.kernel.Kernels;
-import io.arraylane.kernel.Reductions;
 import io.arraylane.vector.FlatVector;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -12,6 +10,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /** What an index learns from a sample of the rows: their space, and its cells. */
 public record Codebook(IndexSpace space, Partitioner partitioner) implements Serializable {

@@ -1,6 +1,5 @@
 package io.arraylane.index;
 
-import java.util.function.IntPredicate;
 import io.arraylane.kernel.Kernels;
 import java.io.DataInput;
 import java.io.DataOutput;

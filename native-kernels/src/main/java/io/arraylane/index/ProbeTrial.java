@@ -1,14 +1,14 @@
 package io.arraylane.index;
 
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import java.nio.ByteBuffer;
 import io.arraylane.kernel.Kernels;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**

@@ -3,6 +3,7 @@ package io.arraylane.index;
 import io.arraylane.kernel.Kernels;
 import io.arraylane.kernel.Reductions;
 import java.nio.ByteBuffer;
+import java.util.stream.IntStream;
 
 /**
  * Encodes a point in four bits a dimension, as its residual to a centroid. Not for two threads.
@@ -21,12 +22,18 @@ public final class Quantizer {
   // The step, in standard deviations, with which 16 levels fit a normal distribution best.
   private static final double STEP = 0.3352;
 
+  // The compiler knows the length of a constant array, and so tests no index.
+  private static final float[] LEVELS = new float[16];
+
+  static {
+    IntStream.range(0, LEVELS.length).forEach(code -> LEVELS[code] = code - MIDDLE);
+  }
+
   private final int size;
   private final int half;
   private final Reductions sums;
   private final float[] residual;
   private final float[] levels;
-  private final float[] values = new float[16];
 
   public Quantizer(int dimensions, Kernels kernels) {
     size = dimensions;
@@ -74,15 +81,12 @@ public final class Quantizer {
    */
   public void decode(ByteBuffer entries, int offset, float[] residual) {
     float scale = entries.getFloat(offset + SCALE);
-    for (int code = 0; code < values.length; code++) {
-      values[code] = (code - MIDDLE) * scale;
-    }
     byte[] bytes = entries.array();
     int start = entries.arrayOffset() + offset + CODES;
     for (int i = 0; i < half; i++) {
       int pair = bytes[start + i];
-      residual[i] = values[pair & 15];
-      residual[i + half] = values[pair >> 4 & 15];
+      residual[i] = LEVELS[pair & 15] * scale;
+      residual[i + half] = LEVELS[pair >> 4 & 15] * scale;
     }
   }
 

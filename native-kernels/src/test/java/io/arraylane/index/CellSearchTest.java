@@ -1,7 +1,5 @@
 package io.arraylane.index;
 
-import java.util.Collections;
-import java.util.Iterator;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -13,6 +11,8 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -147,7 +147,11 @@ class CellSearchTest {
     IndexSpace space = IndexSpace.fit(Geometry.DISTANCE, rows, 0);
     Codebook codebook = Codebook.train(space, new ArrayList<>(rows), 1_000_000, KERNELS);
     for (float[] point : rows.stream().map(space.converter(KERNELS)::row).toList()) {
-      assertThat(Arrays.stream(codebook.centroids()).mapToDouble(each -> distance(each, point, 8)).min().orElseThrow())
+      assertThat(
+              Arrays.stream(codebook.centroids())
+                  .mapToDouble(each -> distance(each, point, 8))
+                  .min()
+                  .orElseThrow())
           .isGreaterThan(0.01);
     }
   }
@@ -170,7 +174,10 @@ class CellSearchTest {
             members.select(cell, rows).stream()
                 .map(row -> quantizer.encode(row, points.get(row), centroid))
                 .toList();
-        add(entries, Subdivision.subcellsFor(entries.size(), rowsPerSubcell), codebook.dimensions());
+        add(
+            entries,
+            Subdivision.subcellsFor(entries.size(), rowsPerSubcell),
+            codebook.dimensions());
       }
     }
 
@@ -209,7 +216,8 @@ class CellSearchTest {
           .map(
               part -> {
                 underWay--;
-                return ByteBuffer.wrap(part, (int) range.start(), (int) (range.end() - range.start()));
+                return ByteBuffer.wrap(
+                    part, (int) range.start(), (int) (range.end() - range.start()));
               })
           .iterator();
     }

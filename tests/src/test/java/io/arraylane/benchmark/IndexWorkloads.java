@@ -1,18 +1,17 @@
 package io.arraylane.benchmark;
 
-import java.util.ArrayList;
-import io.arraylane.testing.SqlWorker;
-import io.arraylane.testing.StoreFileSystem;
-import static io.arraylane.benchmark.Comparison.verdict;
 import static io.arraylane.benchmark.Report.format;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.arraylane.benchmark.Comparison.Time;
 import io.arraylane.benchmark.FreshRuns.Timed;
+import io.arraylane.testing.SqlWorker;
+import io.arraylane.testing.StoreFileSystem;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
@@ -72,7 +71,8 @@ record IndexWorkloads(Setup setup, Python python, Report report) {
       Timed batch = runs.time(BATCH);
       double recall =
           python.call("lance.recall", tokens.toString(), Python.parse(batch.cell(0))).asDouble();
-      if (recall < RECALL || !batch.cell(1).equals(runs.once("SELECT 10 * count(*) FROM queries").cell(0))) {
+      if (recall < RECALL
+          || !batch.cell(1).equals(runs.once("SELECT 10 * count(*) FROM queries").cell(0))) {
         throw new IllegalStateException(
             format("%s pairs, at a recall of %.3f", batch.cell(1), recall));
       }
@@ -108,8 +108,11 @@ record IndexWorkloads(Setup setup, Python python, Report report) {
       double small = bytesOfOneQuery(worker, tenth, searches);
       double large = bytesOfOneQuery(worker, all, searches);
       System.out.println(
-          format("One query reads %.1f MB of 50,000 rows, and %.1f MB of 500,000", small / 1e6, large / 1e6));
-      CountWorkloads.print("Percent of the vectors' bytes that one query reads", 100 * large / VECTOR_BYTES, 4);
+          format(
+              "One query reads %.1f MB of 50,000 rows, and %.1f MB of 500,000",
+              small / 1e6, large / 1e6));
+      CountWorkloads.print(
+          "Percent of the vectors' bytes that one query reads", 100 * large / VECTOR_BYTES, 4);
       CountWorkloads.print("Growth of those bytes for ten times the rows", large / small, 3);
     }
   }
@@ -123,7 +126,8 @@ record IndexWorkloads(Setup setup, Python python, Report report) {
     searches.forEach(worker::run);
     double bytes = Double.parseDouble(worker.run("STORE BYTES").rows().get(0)) / searches.size();
     // Only the first query has read the model.
-    try (DirectoryStream<Path> models = Files.newDirectoryStream(table.resolve("_arraylane"), "*.model")) {
+    try (DirectoryStream<Path> models =
+        Files.newDirectoryStream(table.resolve("_arraylane"), "*.model")) {
       return bytes + (double) Files.size(models.iterator().next());
     }
   }

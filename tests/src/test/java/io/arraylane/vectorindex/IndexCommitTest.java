@@ -1,33 +1,33 @@
 package io.arraylane.vectorindex;
 
-import java.util.ArrayList;
-import java.io.ByteArrayOutputStream;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import io.arraylane.vectorindex.format.DataFile;
 import io.arraylane.vectorindex.format.Generation;
-import java.util.HashMap;
-import java.io.IOException;
 import io.arraylane.vectorindex.format.IndexCatalog;
 import io.arraylane.vectorindex.format.IndexCleanup;
 import io.arraylane.vectorindex.format.IndexCommit;
 import io.arraylane.vectorindex.format.IndexFolder;
 import io.arraylane.vectorindex.format.IndexMetric;
-import java.util.List;
 import io.arraylane.vectorindex.format.Manifest;
+import io.arraylane.vectorindex.format.Manifest.Covered;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.io.OutputStream;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.arraylane.vectorindex.format.Manifest.Covered;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Statements that overtake a build at each of its requests to the store. */
 class IndexCommitTest {
@@ -111,7 +111,8 @@ class IndexCommitTest {
   @Test
   void aDropLeavesNothingOfABuildThatItOvertakes() {
     atEachRequest(
-        store -> assertThatCode(() -> IndexCleanup.drop("i", catalog(store))).doesNotThrowAnyException(),
+        store ->
+            assertThatCode(() -> IndexCleanup.drop("i", catalog(store))).doesNotThrowAnyException(),
         store -> refresh(store, false),
         store -> assertThat(store.files).isEmpty());
   }
@@ -174,7 +175,11 @@ class IndexCommitTest {
   }
 
   private static boolean build(
-      Store store, IndexCatalog base, List<Manifest.Segment> kept, List<Covered> files, int minutesAgo) {
+      Store store,
+      IndexCatalog base,
+      List<Manifest.Segment> kept,
+      List<Covered> files,
+      int minutesAgo) {
     try {
       IndexCommit commit = new IndexCommit(base, "i", Optional.empty());
       Generation own = commit.generation;

@@ -53,7 +53,10 @@ class IndexFaultsTest {
       Files.write(file, whole);
     }
     for (boolean isCut : List.of(true, false)) {
-      Path part = table.files(".part-").stream().max(Comparator.comparing(each -> each.toFile().lastModified())).get();
+      Path part =
+          table.files(".part-").stream()
+              .max(Comparator.comparing(each -> each.toFile().lastModified()))
+              .get();
       Files.write(part, new byte[isCut ? 3 : (int) Files.size(part)]);
       table.run(REFRESH);
       assertThat(metric(table.compare(SEARCH), "filesSearchedDirectly")).isZero();
@@ -90,7 +93,7 @@ class IndexFaultsTest {
     List<String> exact = table.run(SEARCH.replace("0.95", "1"));
     table.append(IndexedFolder.rows(2000, 2100));
     table.run(REFRESH);
-    assertThat(first.collectAsList()).hasSize(150);
+    assertThat(first.collectAsList()).hasSize(600);
     assertThat(metric(first, "filesSearchedDirectly")).isZero();
     Arraylane.dropIndex(spark, table.name, "i");
     assertThat(TestSpark.lines(second)).containsExactlyInAnyOrderElementsOf(exact);

@@ -50,9 +50,9 @@ class IndexSearchTest {
         table.compare(
             "SELECT q.id, t.id, %s(q.v, t.v) FROM q JOIN t ON nearest_by(%1$s(q.v, t.v), 5, 0.95)"
                 .formatted(function));
-    assertThat(metric(query, "numOutputRows")).isEqualTo(250);
-    assertThat(metric(query, "codesScored")).isBetween(250L, 50L * ROWS / 5);
-    assertThat(metric(query, "candidates")).isBetween(250L, 1000L);
+    assertThat(metric(query, "numOutputRows")).isEqualTo(1000);
+    assertThat(metric(query, "codesScored")).isBetween(1000L, 200L * ROWS / 5);
+    assertThat(metric(query, "candidates")).isBetween(1000L, 4000L);
     assertThat(metric(query, "cellsRead")).isPositive();
     assertThat(metric(query, "indexBytesRead")).isPositive();
     assertThat(metric(query, "filesSearchedDirectly")).isZero();
@@ -72,16 +72,22 @@ class IndexSearchTest {
     assertThat(TestSpark.lines(nearest))
         .isEqualTo(TestSpark.lines(Arraylane.search(all, "v", query, 3)));
     assertThat(metric(nearest, "candidates")).isBetween(3L, 20L);
+    assertThat(Plans.names(nearest)).noneMatch(name -> name.contains("Exchange"));
+    Dataset<Row> none =
+        table.spark.sql(
+            "SELECT count(*) FROM (SELECT * FROM q WHERE id * id < 0 LIMIT 1) q JOIN t ON "
+                + NEAREST);
+    assertThat(TestSpark.lines(none)).containsExactly("0");
 
     Dataset<Row> ranked =
         table.compare(
             "SELECT id, id_right, rank, score FROM nearest_join(TABLE(q), TABLE(t), 3, 'l2', vector => 'v', rank => 'rank', score => 'score', recall => 0.95)");
-    assertThat(metric(ranked, "numOutputRows")).isEqualTo(150);
+    assertThat(metric(ranked, "numOutputRows")).isEqualTo(600);
 
     Dataset<Row> fresh =
         table.spark.sql(
             "SELECT id FROM deduplicate(TABLE(SELECT * FROM q UNION ALL SELECT id, v FROM t WHERE id BETWEEN 100 AND 120), 'v', distance => 0.01, order_by => 'id', against => TABLE(t), recall => 0.95)");
-    assertThat(fresh.collectAsList()).hasSize(50);
+    assertThat(fresh.collectAsList()).hasSize(200);
     assertThat(Plans.names(fresh)).as(Plans.text(fresh)).contains(IndexedFolder.OPERATOR);
 
     Arraylane.refreshIndex(table.spark, table.name, "l2");
@@ -107,7 +113,7 @@ class IndexSearchTest {
             "SELECT q.id, t.id, t.v FROM (SELECT id, CASE id WHEN 0 THEN NULL WHEN 1 THEN array_repeat(float('NaN'), 12) ELSE v END AS v FROM q) q LEFT JOIN t ON "
                 + NEAREST);
     assertThat(TestSpark.lines(query))
-        .hasSize(2 + 48 * 5)
+        .hasSize(2 + 198 * 5)
         .contains("0 | NULL | NULL", "1 | NULL | NULL");
   }
 
@@ -117,7 +123,7 @@ class IndexSearchTest {
         table.compare(
             "SELECT q.id, t.id FROM q JOIN t ON %s AND t.id %% (CASE q.id WHEN 0 THEN 1500 ELSE 3 END) = 0"
                 .formatted(NEAREST));
-    assertThat(metric(query, "numOutputRows")).isEqualTo(250);
+    assertThat(metric(query, "numOutputRows")).isEqualTo(1000);
     assertThat(metric(query, "leftRowsSearchedDirectly")).isEqualTo(1);
   }
 
@@ -156,7 +162,7 @@ class IndexSearchTest {
             .trigger(Trigger.AvailableNow())
             .start();
     stream.awaitTermination();
-    assertThat(table.run("SELECT count(*) FROM matched")).containsExactly("250");
+    assertThat(table.run("SELECT count(*) FROM matched")).containsExactly("1000");
     assertThat(((StreamingQueryWrapper) stream).explainInternal(false))
         .contains(IndexedFolder.OPERATOR);
   }

@@ -27,7 +27,7 @@ final class IndexedFolder {
     this.spark = spark;
     append(rows(0, rows));
     spark
-        .sql("SELECT id, %s AS v FROM range(0, 50, 1, 1)".formatted(TableModel.vector("id", -1)))
+        .sql("SELECT id, %s AS v FROM range(0, 200, 1, 1)".formatted(TableModel.vector("id", -1)))
         .createOrReplaceTempView("q");
   }
 

@@ -1,8 +1,8 @@
 package io.arraylane.vectorindex;
 
-import io.arraylane.config.Settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.arraylane.config.Settings;
 import io.arraylane.testing.TestSpark;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,17 +1,17 @@
 package io.arraylane.vectorindex;
 
-import io.arraylane.Arraylane;
-import java.util.List;
-import io.arraylane.config.Settings;
 import static io.arraylane.vectorindex.IndexedFolder.metric;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.arraylane.Arraylane;
+import io.arraylane.config.Settings;
 import io.arraylane.testing.TestSpark;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
@@ -66,7 +66,8 @@ public class StoredIndexTest {
     String table = "parquet.`%s`".formatted(folder);
     add(spark, IndexedFolder.rows(0, 1200), folder.resolve("first.parquet"));
     for (String metric : FUNCTIONS.keySet()) {
-      spark.sql("CREATE VECTOR INDEX %s ON %s (v) OPTIONS (metric '%1$s')".formatted(metric, table));
+      spark.sql(
+          "CREATE VECTOR INDEX %s ON %s (v) OPTIONS (metric '%1$s')".formatted(metric, table));
     }
     add(spark, IndexedFolder.rows(1200, 1400), folder.resolve("second.parquet"));
     FUNCTIONS.keySet().forEach(metric -> Arraylane.refreshIndex(spark, table, metric));

@@ -1,14 +1,15 @@
 package io.arraylane.vectorindex.build;
 
+import io.arraylane.vectorindex.format.DataFile;
+import io.arraylane.vectorindex.format.Manifest;
+import io.arraylane.vectorindex.format.Manifest.Covered;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.arraylane.vectorindex.format.DataFile;
-import java.util.stream.IntStream;
 import java.util.List;
-import io.arraylane.vectorindex.format.Manifest;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import io.arraylane.vectorindex.format.Manifest.Covered;
+
 /**
  * What a build keeps of the generation before, and what it writes. It keeps the first few segments
  * as they are, and writes one more for all other files. It needs no Spark job.

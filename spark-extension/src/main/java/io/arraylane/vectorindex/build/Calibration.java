@@ -1,6 +1,5 @@
 package io.arraylane.vectorindex.build;
 
-import java.util.Arrays;
 import io.arraylane.config.Settings;
 import io.arraylane.index.Codebook;
 import io.arraylane.index.ProbeLimits;
@@ -17,6 +16,7 @@ import io.arraylane.vectorindex.format.IndexFolder;
 import io.arraylane.vectorindex.format.Part;
 import io.arraylane.vectorindex.format.PartReader;
 import io.arraylane.vectorindex.table.Records;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -29,7 +29,11 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
  * Runs a {@link ProbeTrial}, with a task for each part. A stored row is one query's result there.
  */
 record Calibration(
-    IndexFolder folder, Shared<Codebook> codebook, Shared<ProbeTrial> trial, int buckets, Kernels kernels)
+    IndexFolder folder,
+    Shared<Codebook> codebook,
+    Shared<ProbeTrial> trial,
+    int buckets,
+    Kernels kernels)
     implements StoredRows.Writer<Part> {
 
   private static final int PARTS_PER_MERGE = 64;

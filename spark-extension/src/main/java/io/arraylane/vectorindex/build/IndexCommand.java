@@ -1,7 +1,5 @@
 package io.arraylane.vectorindex.build;
 
-import io.arraylane.vectorindex.format.IndexCleanup;
-import io.arraylane.vectorindex.format.RecentListings;
 import io.arraylane.interop.CommandNode;
 import io.arraylane.interop.Errors;
 import io.arraylane.interop.Scala;
@@ -9,8 +7,10 @@ import io.arraylane.plan.IndexStatement;
 import io.arraylane.plan.IndexStatement.Action;
 import io.arraylane.plan.IndexStatement.Request;
 import io.arraylane.vectorindex.format.IndexCatalog;
+import io.arraylane.vectorindex.format.IndexCleanup;
 import io.arraylane.vectorindex.format.IndexMetric;
 import io.arraylane.vectorindex.format.Manifest;
+import io.arraylane.vectorindex.format.RecentListings;
 import io.arraylane.vectorindex.table.NamedTable;
 import io.arraylane.vectorindex.table.TableSplit;
 import java.io.IOException;
@@ -160,7 +160,8 @@ public final class IndexCommand extends CommandNode {
                         name,
                         "its column %s, or the whole table, has been dropped"
                             .formatted(old.subject().columnName())));
-    return new IndexBuild(table, catalog, name, table.column(column.name()), old.subject().metric()).refresh(old);
+    return new IndexBuild(table, catalog, name, table.column(column.name()), old.subject().metric())
+        .refresh(old);
   }
 
   private static RuntimeException cannotRefresh(String name, String reason) {

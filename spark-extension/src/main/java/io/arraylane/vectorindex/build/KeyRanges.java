@@ -1,6 +1,7 @@
 package io.arraylane.vectorindex.build;
 
 import java.io.Serializable;
+
 /**
  * Which keys each part of a segment holds: first the parts of cells, and then those of the notes on
  * the files from {@code firstFile} up to {@code endFile}.

@@ -1,19 +1,20 @@
 package io.arraylane.vectorindex.build;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.Collections;
-import io.arraylane.vectorindex.format.IndexFolder;
-import java.util.function.IntFunction;
-import java.util.Iterator;
+import io.arraylane.index.Quantizer;
 import io.arraylane.interop.Iterators;
-import java.util.List;
+import io.arraylane.vectorindex.format.IndexFolder;
 import io.arraylane.vectorindex.format.Manifest;
 import io.arraylane.vectorindex.format.Model;
 import io.arraylane.vectorindex.format.PartReader;
-import io.arraylane.index.Quantizer;
 import io.arraylane.vectorindex.format.RowAddress;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.IntFunction;
+
 /**
  * The records of the segments that a build merges into its own, but for those of deleted files.
  *

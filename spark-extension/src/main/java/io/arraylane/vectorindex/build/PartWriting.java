@@ -1,37 +1,38 @@
 package io.arraylane.vectorindex.build;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import io.arraylane.shuffle.Cluster;
 import io.arraylane.index.Codebook;
-import java.util.Collections;
-import io.arraylane.vectorindex.format.Generation;
-import java.util.HashMap;
-import io.arraylane.search.Hashing;
-import java.io.IOException;
-import io.arraylane.vectorindex.format.IndexFolder;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import io.arraylane.interop.Iterators;
-import io.arraylane.kernel.Kernels;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import io.arraylane.vectorindex.format.Part;
-import io.arraylane.vectorindex.format.PartWriter;
 import io.arraylane.index.Quantizer;
-import io.arraylane.vectorindex.table.Records;
-import io.arraylane.shuffle.RowSorter;
-import java.io.Serializable;
+import io.arraylane.index.Subdivision;
+import io.arraylane.interop.Iterators;
 import io.arraylane.interop.Shared;
+import io.arraylane.kernel.Kernels;
+import io.arraylane.search.Hashing;
+import io.arraylane.shuffle.Cluster;
+import io.arraylane.shuffle.RowSorter;
 import io.arraylane.shuffle.Slice;
 import io.arraylane.shuffle.StoredRows;
-import io.arraylane.index.Subdivision;
-import java.util.TreeMap;
+import io.arraylane.vectorindex.format.Generation;
+import io.arraylane.vectorindex.format.IndexFolder;
+import io.arraylane.vectorindex.format.Part;
+import io.arraylane.vectorindex.format.PartWriter;
+import io.arraylane.vectorindex.table.Records;
+import java.io.IOException;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+
 /**
  * The reduce side of a build. A task writes one part. It sorts its records twice, so that it never
  * holds a whole cell: first by cell and then at random, so that a cell begins with a sample from
@@ -93,7 +94,8 @@ record PartWriting(
       Iterator<UnsafeRow> sorted =
           RowSorter.byId(Iterators.flatten(ownKeys(), key -> divide(key, shuffled, rows)), 2, null);
       ownKeys().forEachRemaining(key -> writeKey(key, sorted));
-      return new Written(out.part(), first < keys.cells() ? LongStream.of(counts).sum() : 0, sample);
+      return new Written(
+          out.part(), first < keys.cells() ? LongStream.of(counts).sum() : 0, sample);
     }
 
     private Iterator<UnsafeRow> input() {
@@ -167,7 +169,8 @@ record PartWriting(
       out.endRange();
       List<byte[]> directory = directories.remove(key);
       if (ends.size() > 1) {
-        ends.forEach((each, end) -> out.add(ByteBuffer.wrap(directory.get(each)).putLong(end).array()));
+        ends.forEach(
+            (each, end) -> out.add(ByteBuffer.wrap(directory.get(each)).putLong(end).array()));
       }
       out.endRange();
     }

@@ -65,8 +65,9 @@ final class Blocks {
     int length = bytes.getInt();
     int start = bytes.position();
     // No block is empty. If one could be, a stretch of zeros would pass for whole blocks.
-    if (length == 0 || bytes.position(start + length).getInt()
-        != checksum(bytes.array(), bytes.arrayOffset() + start, length)) {
+    if (length == 0
+        || bytes.position(start + length).getInt()
+            != checksum(bytes.array(), bytes.arrayOffset() + start, length)) {
       throw new DamagedIndexException(file, "fails its checksum");
     }
     return bytes.slice(start, length);

@@ -1,12 +1,12 @@
 package io.arraylane.vectorindex.format;
 
-import java.util.HashMap;
 import io.arraylane.function.ArraylaneFunction.Input;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -18,7 +18,6 @@ import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.fs.permission.FsPermission;
-import org.apache.spark.util.SerializableConfiguration;
 
 /** The index folder of a Parquet or Delta table. */
 public final class HadoopFolder implements IndexFolder {

@@ -1,11 +1,12 @@
 package io.arraylane.vectorindex.format;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
-import java.io.IOException;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.Set;
+import java.util.function.Predicate;
+
 /** Removes the files that an index no longer needs. */
 public final class IndexCleanup {
   /** How long a generation outlives the commit of the next, for the queries that still read it. */
@@ -34,7 +35,8 @@ public final class IndexCleanup {
     }
     Set<String> names = new HashSet<>(catalog.names());
     Predicate<Generation> isDead =
-        each -> !catalog.has(each.manifest()) && now - each.started() > UNCOMMITTED_GRACE.toMillis();
+        each ->
+            !catalog.has(each.manifest()) && now - each.started() > UNCOMMITTED_GRACE.toMillis();
     catalog.delete(
         catalog
             .files(
@@ -48,7 +50,8 @@ public final class IndexCleanup {
   /** Removes all its files, and makes its running builds fail. */
   public static void drop(String name, IndexCatalog catalog) throws IOException {
     Predicate<Generation> isOwn = each -> each.index().equals(name);
-    // A build looks for its marker after it has committed. If it found that, it is in the next list.
+    // A build looks for its marker after it has committed. If it found that, it is in the next
+    // list.
     catalog.delete(catalog.files(isOwn).filter(Generation::isMarker));
     IndexCatalog rest = new IndexCatalog(catalog.folder);
     rest.delete(rest.files(isOwn));

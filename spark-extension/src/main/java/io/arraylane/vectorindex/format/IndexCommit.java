@@ -3,6 +3,7 @@ package io.arraylane.vectorindex.format;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.stream.Stream;
+
 /**
  * The commit of one build, on a store that has no locks and no atomic rename.
  *

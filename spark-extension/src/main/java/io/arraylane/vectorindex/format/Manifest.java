@@ -1,6 +1,5 @@
 package io.arraylane.vectorindex.format;
 
-import java.util.stream.Stream;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -8,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * What an index covers. It is written last, and so commits its generation.

@@ -1,7 +1,5 @@
 package io.arraylane.vectorindex.format;
 
-import java.util.HashSet;
-import java.util.Set;
 import io.arraylane.index.Codebook;
 import io.arraylane.index.ProbeLimits;
 import java.io.DataInput;
@@ -9,8 +7,10 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongConsumer;
 

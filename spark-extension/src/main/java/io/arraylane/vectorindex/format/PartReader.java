@@ -1,19 +1,20 @@
 package io.arraylane.vectorindex.format;
 
 import io.arraylane.index.CellSource;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.Collections;
 import io.arraylane.interop.Errors;
-import java.io.IOException;
-import java.util.Iterator;
 import io.arraylane.interop.Iterators;
-import java.util.List;
 import io.arraylane.interop.Partitions;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+
 /**
  * Reads the keys of an index by range. Every fault is a {@link DamagedIndexException}. Not for use
  * by two threads.

@@ -1,10 +1,11 @@
 package io.arraylane.vectorindex.format;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
 /**
  * The names of the indexes that this JVM has lately found in each folder. An exact search needs
  * them only for EXPLAIN, which is not worth a request to the store for every query.

@@ -2,8 +2,6 @@ package io.arraylane.vectorindex.search;
 
 import io.arraylane.interop.PlanNode;
 import io.arraylane.interop.Scala;
-import io.arraylane.plan.JoinInput;
-import io.arraylane.plan.Search;
 import io.arraylane.shuffle.Jobs;
 import java.util.HashMap;
 import java.util.List;
@@ -11,7 +9,8 @@ import java.util.Map;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.SinglePartition$;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
@@ -22,6 +21,7 @@ public final class ArraylaneIndexSearchExec extends PlanNode {
   private static final long serialVersionUID = 1L;
 
   final IndexQuery query;
+  final boolean hasOneQuery;
   final Attribute position;
   final List<PairLayout.Source> sources;
   final SparkPlan left;
@@ -33,18 +33,21 @@ public final class ArraylaneIndexSearchExec extends PlanNode {
   /**
    * Public for Spark, which copies a node through its constructor.
    *
+   * @param hasOneQuery whether the left side is known to have at most one row
    * @param sources where each column of the output comes from
    */
   public ArraylaneIndexSearchExec(
       IndexQuery query,
+      boolean hasOneQuery,
       Attribute position,
       List<PairLayout.Source> sources,
       Seq<Attribute> output,
       SparkPlan left,
       SparkPlan right,
       SparkPlan positions) {
-    super(query, position, sources, output, left, right, positions);
+    super(query, hasOneQuery, position, sources, output, left, right, positions);
     this.query = query;
+    this.hasOneQuery = hasOneQuery;
     this.position = position;
     this.sources = sources;
     this.output = output;
@@ -56,6 +59,12 @@ public final class ArraylaneIndexSearchExec extends PlanNode {
   @Override
   public Seq<Attribute> output() {
     return output;
+  }
+
+  /** So Spark sorts the matches of one query without a shuffle. */
+  @Override
+  public Partitioning outputPartitioning() {
+    return hasOneQuery ? SinglePartition$.MODULE$ : super.outputPartitioning();
   }
 
   @Override

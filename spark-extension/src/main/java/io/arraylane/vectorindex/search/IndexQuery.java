@@ -1,21 +1,18 @@
 package io.arraylane.vectorindex.search;
 
-import java.util.ArrayList;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
-import io.arraylane.interop.Code;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import io.arraylane.interop.PlaceholderNode;
-import org.apache.spark.sql.catalyst.InternalRow;
-import io.arraylane.plan.JoinInput;
-import java.util.List;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import io.arraylane.plan.NearestJoin;
 import io.arraylane.interop.Scala;
+import io.arraylane.plan.JoinInput;
+import io.arraylane.plan.NearestJoin;
 import io.arraylane.plan.Search;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.DataType;
 import scala.collection.immutable.Seq;
+
 /**
  * What a {@link NearestJoin} asks of an index. It is an expression only so that Spark's rules see
  * its parts.
@@ -58,7 +55,15 @@ public final class IndexQuery extends PlaceholderNode {
   NearestJoin join(
       Search kind, Attribute score, Seq<Attribute> rank, LogicalPlan left, LogicalPlan right) {
     return new NearestJoin(
-        kind, leftInput(), rightInput(), Scala.seq(conditions()), value(), score, rank, left, right);
+        kind,
+        leftInput(),
+        rightInput(),
+        Scala.seq(conditions()),
+        value(),
+        score,
+        rank,
+        left,
+        right);
   }
 
   @Override

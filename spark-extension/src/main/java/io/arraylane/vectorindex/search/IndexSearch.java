@@ -2,13 +2,10 @@ package io.arraylane.vectorindex.search;
 
 import io.arraylane.interop.LogicalNode;
 import io.arraylane.interop.Scala;
-import io.arraylane.plan.JoinInput;
 import io.arraylane.plan.NearestJoin;
-import io.arraylane.plan.Search;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Statistics;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -60,6 +57,7 @@ public final class IndexSearch extends LogicalNode {
   public SparkPlan operator(Seq<Attribute> columns, Function<LogicalPlan, SparkPlan> planLater) {
     return new ArraylaneIndexSearchExec(
         query,
+        left.maxRows().exists(rows -> (Long) rows <= 1),
         position.head(),
         Scala.list(columns).stream().map(this::kindOf).toList(),
         columns,

@@ -89,7 +89,11 @@ record PairLayout(
         bound.apply(plan.query.leftInput().vector()),
         right.stream().map(Attribute::exprId).toList().indexOf(plan.position.exprId()),
         bound.apply(and(conditions.subList(0, guards))),
-        bound.apply(plan.query.search.score().over(plan.query.leftInput().vector(), plan.query.rightInput().vector())),
+        bound.apply(
+            plan.query
+                .search
+                .score()
+                .over(plan.query.leftInput().vector(), plan.query.rightInput().vector())),
         bound.apply(and(conditions.subList(guards, conditions.size()))),
         bound.apply(Casts.of(plan.query.value(), DataTypes.DoubleType)),
         outputOf(plan, score).stream().map(bound).toList(),

@@ -1,7 +1,5 @@
 package io.arraylane.vectorindex.search;
 
-import io.arraylane.search.Hashing;
-import io.arraylane.shuffle.RowSorter;
 import io.arraylane.function.join.PairScore;
 import io.arraylane.function.metric.Bound;
 import io.arraylane.function.value.ElementReader;
@@ -11,7 +9,9 @@ import io.arraylane.index.IndexSpace;
 import io.arraylane.interop.Iterators;
 import io.arraylane.interop.ShuffleFiles.Entry;
 import io.arraylane.kernel.Kernels;
+import io.arraylane.search.Hashing;
 import io.arraylane.shuffle.MapOutput;
+import io.arraylane.shuffle.RowSorter;
 import io.arraylane.shuffle.Slice;
 import io.arraylane.shuffle.StoredInput;
 import io.arraylane.shuffle.StoredRows;
@@ -83,7 +83,8 @@ record ProbeStage(
         new ElementReader(((ArrayType) layout.leftVector().dataType()).elementType());
     LongPredicate isAllowed = allowed();
     long bytesPerQuery = CellSearch.bytesPerQuery(model.codebook(), wanted) + bytesPerLeft;
-    // A query's candidates depend a little on the others in its block, and a retry must repeat them.
+    // A query's candidates depend a little on the others in its block, and a retry must repeat
+    // them.
     Iterator<Query> queries =
         Iterators.each(
             RowSorter.byId(lefts.open(slice.next()), layout.leftColumns(), null),
@@ -149,23 +150,23 @@ record ProbeStage(
   @SuppressWarnings("ReferenceEquality")
   private void search(Model model, List<Query> block, LongPredicate isAllowed) {
     PartReader cells = index.open(model);
-      CellSearch search =
-          new CellSearch(
-              model.codebook(),
-              model.limits(),
-              layout.search().recall(),
-              hasRadius(),
-              cells,
-              isAllowed,
-              kernels);
-      search.search(
-          block.stream()
-              .map(Query::candidates)
-              .filter(each -> each != null && each != NOTHING)
-              .toList());
-      metrics.get(Counter.CELLS.key).add(cells.rangesRead());
-      metrics.get(Counter.BYTES.key).add(cells.bytesRead());
-      metrics.get(Counter.PAIRS.key).add(search.pairs());
+    CellSearch search =
+        new CellSearch(
+            model.codebook(),
+            model.limits(),
+            layout.search().recall(),
+            hasRadius(),
+            cells,
+            isAllowed,
+            kernels);
+    search.search(
+        block.stream()
+            .map(Query::candidates)
+            .filter(each -> each != null && each != NOTHING)
+            .toList());
+    metrics.get(Counter.CELLS.key).add(cells.rangesRead());
+    metrics.get(Counter.BYTES.key).add(cells.bytesRead());
+    metrics.get(Counter.PAIRS.key).add(search.pairs());
   }
 
   private Iterator<Entry> entries(Query query, Records records, MapOutput output) {

@@ -46,7 +46,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import scala.reflect.ClassTag;
 
 /**
  * One execution of an index search, on the driver.
@@ -107,7 +106,8 @@ final class SearchRun {
     layout = PairLayout.of(plan, leftColumns, score);
     RDD<InternalRow> rights = plan.right.execute();
     scan =
-        plan.query.index
+        plan.query
+            .index
             .table
             .scan(rights, plan.query.index.column)
             .orElseGet(() -> SplitScan.ofUnknownFiles(rights));
@@ -126,11 +126,10 @@ final class SearchRun {
 
   RDD<InternalRow> rows() {
     StoredRows lefts = storeLefts();
-    if (lefts.rows() == 0) {
-      return context.emptyRDD(ClassTag.apply(InternalRow.class));
-    }
     try {
-      search(lefts);
+      if (lefts.rows() > 0) {
+        search(lefts);
+      }
     } catch (Exception error) {
       DamagedIndexException damage =
           DamagedIndexException.in(error).orElseThrow(() -> Errors.rethrow(error));
@@ -162,7 +161,9 @@ final class SearchRun {
             UnsafeRow.class,
             (task, all) -> Iterators.each(all, UnsafeProjection.create(Scala.seq(columns))::apply)),
         columns.size(),
-        cluster.bucketsFor(StoredInput.estimatedBytes(plan.left), rows.getNumPartitions()));
+        plan.hasOneQuery
+            ? 1
+            : cluster.bucketsFor(StoredInput.estimatedBytes(plan.left), rows.getNumPartitions()));
   }
 
   private void search(StoredRows lefts) {
@@ -209,7 +210,11 @@ final class SearchRun {
       return null;
     }
     SplitScan positions =
-        plan.query.index.table.scan(plan.positions.execute(), plan.query.index.column).orElseThrow();
+        plan.query
+            .index
+            .table
+            .scan(plan.positions.execute(), plan.query.index.column)
+            .orElseThrow();
     return VisibleRows.scan(
         context,
         positions,

@@ -1,6 +1,5 @@
 package io.arraylane.vectorindex.search;
 
-import io.arraylane.vectorindex.format.RecentListings;
 import io.arraylane.function.metric.Bound;
 import io.arraylane.index.ProbeLimits;
 import io.arraylane.interop.Scala;
@@ -12,6 +11,7 @@ import io.arraylane.type.Relabel;
 import io.arraylane.vectorindex.format.IndexCatalog;
 import io.arraylane.vectorindex.format.IndexFolder;
 import io.arraylane.vectorindex.format.Manifest;
+import io.arraylane.vectorindex.format.RecentListings;
 import io.arraylane.vectorindex.table.IndexableTable;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,17 +1,17 @@
 package io.arraylane.vectorindex.build;
 
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.arraylane.vectorindex.format.DataFile;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.arraylane.vectorindex.format.Manifest;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.arraylane.vectorindex.format.DataFile;
+import io.arraylane.vectorindex.format.Manifest;
 import io.arraylane.vectorindex.format.Manifest.Covered;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Tables of a billion rows, in 12,000 files of 128 MB. */
 class BuildPlanTest {
