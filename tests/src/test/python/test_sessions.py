@@ -207,8 +207,9 @@ def test_the_notebook(tmp_path):
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     text = "".join(output.get("text", "") for output in outputs)
-    assert "shutil.rmtree" in text
+    assert "shutil.rmtree" in text and "ArraylaneIndexSearch" in text
+    assert int(re.search(r"(\d+) groups have more than one row", text)[1]) > 50
     gone, left = map(int, re.search(r"(\d+) near-duplicates, (\d+) rows left", text).groups())
     assert 50 < gone < 1000 < left
     assert f"8 clusters of {left} rows" in text
-    assert any("image/png" in output.get("data", {}) for output in outputs)
+    assert sum("image/png" in output.get("data", {}) for output in outputs) == 2
