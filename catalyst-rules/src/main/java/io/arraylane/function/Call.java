@@ -100,6 +100,10 @@ public sealed class Call extends ExpressionNode permits LambdaCall {
 
   @Override
   public final String toString() {
+    return of(name, function, childList().stream().map(ShortText::of).toList()).inPlans();
+  }
+
+  private String inPlans() {
     return ShortText.of(function.inPlans(this).orElseGet(super::toString));
   }
 

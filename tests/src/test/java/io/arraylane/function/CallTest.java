@@ -20,6 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.codegen.GenerateUnsafeProjection;
 import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -46,6 +47,26 @@ class CallTest {
     public RowKernel rowKernel(Call call, Kernels kernels) {
       return arguments -> arguments[0];
     }
+  }
+
+  @Test
+  void aPlanShowsALongConstantWithoutPrintingIt() {
+    Object[] numbers = IntStream.range(0, 200).mapToObj(i -> (float) i).toArray();
+    String before = textWith(numbers);
+    assertThat(before).matches("first\\(\\[0.0,1.0,2.0, ... 196 more #\\p{XDigit}{8},199.0]\\)");
+    numbers[100] =
+        new Object() {
+          @Override
+          public String toString() {
+            throw new AssertionError("printed");
+          }
+        };
+    assertThat(textWith(numbers)).hasSameSizeAs(before).isNotEqualTo(before);
+  }
+
+  private static String textWith(Object[] numbers) {
+    Expression constant = new Literal(new GenericArrayData(numbers), QUERY.dataType());
+    return Call.of("first", new First(SizeRule.KEEPS_ALL), List.of(constant)).toString();
   }
 
   @ParameterizedTest
