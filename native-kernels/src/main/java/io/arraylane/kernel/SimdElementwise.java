@@ -185,14 +185,14 @@ final class SimdElementwise extends Elementwise {
     FloatVector odd = load(a, last + lanes);
     if (largest) {
       for (int i = from; i < last; i += 2 * lanes) {
-        even = even.max(load(a, i));
-        odd = odd.max(load(a, i + lanes));
+        even = load(a, i).max(even);
+        odd = load(a, i + lanes).max(odd);
       }
       return even.max(odd).reduceLanes(VectorOperators.MAX);
     }
     for (int i = from; i < last; i += 2 * lanes) {
-      even = even.min(load(a, i));
-      odd = odd.min(load(a, i + lanes));
+      even = load(a, i).min(even);
+      odd = load(a, i + lanes).min(odd);
     }
     return even.min(odd).reduceLanes(VectorOperators.MIN);
   }
@@ -208,14 +208,14 @@ final class SimdElementwise extends Elementwise {
     DoubleVector odd = load(a, last + lanes);
     if (largest) {
       for (int i = from; i < last; i += 2 * lanes) {
-        even = even.max(load(a, i));
-        odd = odd.max(load(a, i + lanes));
+        even = load(a, i).max(even);
+        odd = load(a, i + lanes).max(odd);
       }
       return even.max(odd).reduceLanes(VectorOperators.MAX);
     }
     for (int i = from; i < last; i += 2 * lanes) {
-      even = even.min(load(a, i));
-      odd = odd.min(load(a, i + lanes));
+      even = load(a, i).min(even);
+      odd = load(a, i + lanes).min(odd);
     }
     return even.min(odd).reduceLanes(VectorOperators.MIN);
   }

@@ -46,7 +46,7 @@ final class SimdIntegerSums extends IntegerSums {
         IntVector x = widened(a, aFrom + i);
         IntVector y = widened(b, bFrom + i);
         sum = x.mul(y).add(sum);
-        bits = bits.or(x).or(y);
+        bits = x.or(y).or(bits);
       }
       if (bits.reduceLanes(VectorOperators.OR) >>> Byte.SIZE != 0) {
         // These are not unsigned bytes, so the sum may have overflowed.

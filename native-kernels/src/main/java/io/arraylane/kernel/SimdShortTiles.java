@@ -42,8 +42,8 @@ final class SimdShortTiles extends ShortTiles {
       int at = word + (word & -HALF_CHUNK);
       FloatVector low = FloatVector.fromArray(FLOATS, values, at);
       FloatVector high = FloatVector.fromArray(FLOATS, values, at + HALF_CHUNK);
-      lows = lows.add(low.mul(low));
-      highs = highs.add(high.mul(high));
+      lows = low.mul(low).add(lows);
+      highs = high.mul(high).add(highs);
     }
     return Math.max(lows.reduceLanes(VectorOperators.ADD), highs.reduceLanes(VectorOperators.ADD));
   }
@@ -68,7 +68,7 @@ final class SimdShortTiles extends ShortTiles {
       INT_CLASS.cast(both).intoArray(words, word);
       low = low.sub(lowSum.sub(rounder));
       high = high.sub(highSum.sub(rounder));
-      squares = squares.add(low.mul(low).add(high.mul(high)));
+      squares = low.mul(low).add(high.mul(high)).add(squares);
     }
     return squares.reduceLanes(VectorOperators.ADD);
   }
@@ -83,6 +83,8 @@ final class SimdShortTiles extends ShortTiles {
     }
   }
 
+  // A running sum is always the argument of add. As its receiver, C2 would know its class only from
+  // a profile that all users of the Vector API share, and without one would keep it on the heap.
   private static void multiplySegment(int[] panel, int[][] rows, int from, int to, short[] sums) {
     int[] a = rows[0];
     int[] b = rows[1];
@@ -100,17 +102,17 @@ final class SimdShortTiles extends ShortTiles {
       ShortVector low = IntVector.fromArray(INTS, panel, i * WIDTH).reinterpretAsShorts();
       ShortVector high = IntVector.fromArray(INTS, panel, i * WIDTH + LANES).reinterpretAsShorts();
       ShortVector x = IntVector.broadcast(INTS, a[i]).reinterpretAsShorts();
-      a0 = a0.add(low.mul(x));
-      a1 = a1.add(high.mul(x));
+      a0 = low.mul(x).add(a0);
+      a1 = high.mul(x).add(a1);
       x = IntVector.broadcast(INTS, b[i]).reinterpretAsShorts();
-      b0 = b0.add(low.mul(x));
-      b1 = b1.add(high.mul(x));
+      b0 = low.mul(x).add(b0);
+      b1 = high.mul(x).add(b1);
       x = IntVector.broadcast(INTS, c[i]).reinterpretAsShorts();
-      c0 = c0.add(low.mul(x));
-      c1 = c1.add(high.mul(x));
+      c0 = low.mul(x).add(c0);
+      c1 = high.mul(x).add(c1);
       x = IntVector.broadcast(INTS, d[i]).reinterpretAsShorts();
-      d0 = d0.add(low.mul(x));
-      d1 = d1.add(high.mul(x));
+      d0 = low.mul(x).add(d0);
+      d1 = high.mul(x).add(d1);
     }
     SHORT_CLASS.cast(a0).intoArray(sums, 0);
     SHORT_CLASS.cast(a1).intoArray(sums, WIDTH);
