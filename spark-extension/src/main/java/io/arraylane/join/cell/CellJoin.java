@@ -267,8 +267,8 @@ public final class CellJoin {
     }
     JoinPlan.ByKey tasks =
         context.planner(left.equals(right)).planEachGroup(left.size(), right.size(), groups);
-    double visits =
-        (double) groups.stream().mapToLong(RowGroup::leftRows).sum() * result.leftCopies();
+    double copies = (double) groups.stream().mapToLong(RowGroup::leftRows).sum();
+    double visits = copies * result.leftCopies();
     if (CELL_PAIR_COST * tasks.cost().pairs() + PAIRS_PER_VISIT * visits
         > (1 - sample.shareSearchedAgain) * exactCost.pairs()) {
       return tooCostly();
@@ -283,7 +283,7 @@ public final class CellJoin {
         TopKMerge.mergeWithRepeats(
             spec,
             left,
-            tasks.cost(),
+            context.model(left, right).withMerge(tasks.cost(), copies),
             new RegionSearch(spec, cells.models(), result.overlap()).search(regions, tasks));
     Audit audit =
         phase(

@@ -69,6 +69,12 @@ public record CostModel(Cluster cluster, JoinShape shape, SideSize left, SideSiz
     return searches * (MATCH_LIST_BYTES + matches(rightRows) * MATCH_BYTES);
   }
 
+  /** A search of so many copies of left rows, each of which sends its matches to a merge. */
+  public JoinCost withMerge(JoinCost search, double copies) {
+    double bytes = matchBytes(copies, (double) right.rows());
+    return search.plus(new JoinCost(0, bytes, bytes, 0, 0, 0, 0));
+  }
+
   /** Under a threshold the count is unknown, and taken to be small. */
   private double matches(double rightRows) {
     return Math.min(Math.max(1, shape.ranking().k()), rightRows);
