@@ -13,6 +13,10 @@
   <artifactId>arraylane-catalyst-rules</artifactId>
   <name>Arraylane type, expressions and rules</name>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.arraylane</groupId>

@@ -13,6 +13,10 @@
   <artifactId>arraylane-examples</artifactId>
   <name>Arraylane examples</name>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.arraylane</groupId>

@@ -13,6 +13,10 @@
   <artifactId>arraylane-native-kernels</artifactId>
   <name>Arraylane kernels and vector core</name>
 
+  <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <build>
     <plugins>
       <plugin>

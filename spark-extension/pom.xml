@@ -12,6 +12,7 @@
 
   <artifactId>arraylane-spark_2.13</artifactId>
   <name>Arraylane for Spark</name>
+  <description>Vector search, joins, de-duplication and clustering for Apache Spark SQL</description>
 
   <dependencies>
     <dependency>
@@ -32,6 +33,15 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>..</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+        <targetPath>META-INF</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

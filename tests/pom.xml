@@ -14,6 +14,7 @@
   <name>Arraylane suites and benchmarks</name>
 
   <properties>
+    <maven.deploy.skip>true</maven.deploy.skip>
     <spark-hive.version>4.1.1</spark-hive.version>
     <excludedGroups>matrix</excludedGroups>
   </properties>

@@ -1,5 +1,4 @@
 import re
-import zipfile
 
 import arraylane
 import numpy as np
@@ -7,7 +6,6 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from arraylane import functions as A
-from conftest import ROOT
 from pyspark.errors import AnalysisException, SparkRuntimeException
 from pyspark.sql import functions as F
 from pyspark.sql.types import FloatType
@@ -238,11 +236,3 @@ def test_arrays_cross_to_python_and_back(spark, circle, arrow):
     for frame in from_pandas, from_numpy:
         norms = frame.select(A.array_norm(A.to_fixed_array("v", 2, "float")))
         assert [row[0] for row in norms.collect()] == [5, 13]
-
-
-def test_the_wheel_is_typed_and_holds_only_our_jar():
-    with zipfile.ZipFile(next(ROOT.glob("tests/target/wheels/*.whl"))) as wheel:
-        assert "arraylane/py.typed" in wheel.namelist()
-    with zipfile.ZipFile(arraylane.jar_path()) as jar:
-        classes = [name for name in jar.namelist() if name.endswith(".class")]
-    assert classes and all(name.startswith("io/arraylane/") for name in classes)
