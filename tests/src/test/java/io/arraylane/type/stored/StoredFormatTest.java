@@ -2,14 +2,20 @@ package io.arraylane.type.stored;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.arraylane.config.Settings;
+import io.arraylane.function.list.EmbeddingTotal;
 import io.arraylane.interop.Scala;
 import io.arraylane.testing.TestSpark;
+import io.arraylane.type.Sizes;
+import io.arraylane.vector.FlatVector;
+import io.arraylane.vector.Primitive;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
@@ -19,6 +25,7 @@ import org.apache.spark.sql.catalyst.catalog.FunctionResource;
 import org.apache.spark.sql.catalyst.catalog.FunctionResourceType;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -105,6 +112,34 @@ public class StoredFormatTest {
     }
   }
 
+  /** Iceberg's sizes, a table's hints and a stream's state. Version 0.1.0 has no such fixtures. */
+  @ParameterizedTest
+  @MethodSource("versions")
+  void propertiesHintsAndCheckpointsOpen(Path version) throws IOException {
+    if (version.endsWith("0.1.0")) {
+      return;
+    }
+    SizeProperties properties =
+        new SizeProperties(
+            Files.readAllLines(version.resolve("table-properties.txt")).stream()
+                .map(line -> line.split("=", 2))
+                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1])));
+    StructType hinted =
+        (StructType) DataType.fromJson(Files.readString(version.resolve("hinted-table.json")));
+    StructField[] plain = StructType.fromDDL(hinted.toDDL()).fields();
+    List<String> sized = List.of("int", "float[2]", "int[1][2]", "struct<words:string[2]>");
+    assertThat(Stream.of(plain).map(column -> properties.restore(column).simpleString()))
+        .isEqualTo(sized);
+    assertThat(Stream.of(hinted.fields()).map(column -> StoredSizes.hinted(column).simpleString()))
+        .isEqualTo(sized);
+    assertThat(Stream.of(hinted.fields()).map(StoredSizes::restore)).noneMatch(Sizes::any);
+
+    EmbeddingTotal state =
+        EmbeddingTotal.fromBytes(Files.readAllBytes(version.resolve("average-state.bin")));
+    assertThat(state.result(true, Primitive.FLOAT).orElseThrow().values())
+        .isEqualTo(new float[] {2, 3});
+  }
+
   /** Takes the version. */
   public static void main(String[] arguments) throws Exception {
     Path version = Files.createDirectories(FIXTURES.resolve(arguments[0]));
@@ -133,6 +168,30 @@ public class StoredFormatTest {
             .stream()
             .map(FunctionResource::uri)
             .toList());
+    addPropertiesHintsAndCheckpoint(spark, version);
     spark.stop();
+  }
+
+  private static void addPropertiesHintsAndCheckpoint(SparkSession spark, Path version)
+      throws Exception {
+    SizeProperties properties = new SizeProperties();
+    for (StructField column : spark.table("stored_parquet").schema().fields()) {
+      properties.add(column.dataType(), column.name());
+    }
+    Files.write(
+        version.resolve("table-properties.txt"),
+        properties.toMap().entrySet().stream()
+            .map(each -> each.getKey() + "=" + each.getValue())
+            .sorted()
+            .toList());
+    spark.read().parquet(version.resolve("data.parquet").toString()).write().saveAsTable("hinted");
+    Files.writeString(
+        version.resolve("hinted-table.json"),
+        spark.sessionState().catalog().getTableMetadata(new TableIdentifier("hinted")).schema().json());
+    EmbeddingTotal state = new EmbeddingTotal();
+    for (float[] vector : new float[][] {{1, 2}, {3, 4}}) {
+      state.add(FlatVector.of(Primitive.FLOAT, vector), 2, Settings.kernels().totals());
+    }
+    Files.write(version.resolve("average-state.bin"), state.toBytes());
   }
 }
