@@ -71,8 +71,16 @@ record CatalogueFunction(FunctionDefinition definition, SparkSession session, bo
   @Override
   public Expression apply(Seq<Expression> arguments) {
     return Optional.ofNullable(session)
-        .flatMap(owner -> Registries.callUsersOwn(owner, definition.name(), arguments))
+        .flatMap(owner -> callUsersOwn(arguments))
         .orElseGet(() -> build(Scala.list(arguments)));
+  }
+
+  /** Where our rules run, they have looked for a persistent function already. */
+  private Optional<Expression> callUsersOwn(Seq<Expression> arguments) {
+    Optional<Expression> temporary = Registries.callUsersOwn(session, definition.name(), arguments);
+    return temporary.isPresent() || claimsSizes
+        ? temporary
+        : PreferPersistentFunctions.call(definition.name(), arguments, session);
   }
 
   private Expression build(List<Expression> arguments) {

@@ -1,6 +1,7 @@
 package io.arraylane.analysis.registry;
 
 import io.arraylane.interop.Scala;
+import io.arraylane.interop.Singletons;
 import io.arraylane.interop.Trees;
 import io.arraylane.shim.FunctionPath;
 import java.util.HashMap;
@@ -16,6 +17,7 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedFunction;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedFunctionName;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedIdentifier;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.LambdaFunction;
 import org.apache.spark.sql.catalyst.plans.logical.DescribeFunction;
 import org.apache.spark.sql.catalyst.plans.logical.DropFunction;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -60,6 +62,16 @@ final class PreferPersistentFunctions {
     return new PreferPersistentFunctions(session)
         .schemaThatHolds(name)
         .map(schema -> Scala.seq(Stream.concat(schema.stream(), Stream.of(name)).toList()));
+  }
+
+  /** A call of that function, for a session in which this rule does not run. */
+  static Optional<Expression> call(String name, Seq<Expression> arguments, SparkSession session) {
+    if (arguments.exists(LambdaFunction.class::isInstance)) {
+      return Optional.empty();
+    }
+    Expression call = Singletons.unresolvedCall(name, arguments);
+    return Optional.of(new PreferPersistentFunctions(session).qualifyCall(call))
+        .filter(qualified -> !qualified.equals(call));
   }
 
   private Expression qualifyCall(Expression node) {

@@ -2,6 +2,7 @@ package io.arraylane.analysis.registry;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.arraylane.Arraylane;
 import io.arraylane.testing.TestSpark;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.sql.SparkSession;
@@ -25,6 +26,21 @@ class UserFunctionsTest {
     assertThat(TestSpark.lines(spark.sql(CALL))).containsExactly("7");
     spark.sql("DROP TEMPORARY FUNCTION array_norm");
     assertThat(TestSpark.lines(spark.sql(CALL))).containsExactly("5.0");
+  }
+
+  @Test
+  void aPersistentFunctionWinsWithoutTheExtensionToo() {
+    SparkSession late = TestSpark.newStockSession();
+    SparkSession.setActiveSession(late);
+    Arraylane.register(late);
+    String call = "SELECT list_min(array(3, 4)) + 1";
+    late.sql("CREATE FUNCTION list_min(x ARRAY<INT>) RETURN 70");
+    try {
+      assertThat(TestSpark.lines(late.sql(call))).containsExactly("71");
+    } finally {
+      late.sql("DROP FUNCTION default.list_min");
+    }
+    assertThat(TestSpark.lines(late.sql(call))).containsExactly("4");
   }
 
   @Test
