@@ -27,6 +27,7 @@ import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -138,6 +139,14 @@ public class StoredFormatTest {
         EmbeddingTotal.fromBytes(Files.readAllBytes(version.resolve("average-state.bin")));
     assertThat(state.result(true, Primitive.FLOAT).orElseThrow().values())
         .isEqualTo(new float[] {2, 3});
+  }
+
+  /** Version 0.2.0 wrote Arrow's schema into such a file's footer by default. */
+  @Test
+  void aFileWithArrowsFixedSizeListOpens() {
+    Path file = FIXTURES.resolve("0.2.0/fixed-size-list.parquet").toAbsolutePath();
+    assertThat(TestSpark.lines(spark.read().parquet(file.toString()).selectExpr("typeof(v)", "v")))
+        .containsExactly("float[2] | [1.0, 2.0]");
   }
 
   /** Takes the version. */
