@@ -9,7 +9,7 @@
   <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Arraylane</name>
-  <description>Fixed-size arrays and SIMD vector functions for Apache Spark SQL</description>
+  <description>Vector search, joins, de-duplication and clustering for Apache Spark SQL</description>
 
   <licenses>
     <license>

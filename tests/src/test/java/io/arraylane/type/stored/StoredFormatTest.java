@@ -196,7 +196,12 @@ public class StoredFormatTest {
     spark.read().parquet(version.resolve("data.parquet").toString()).write().saveAsTable("hinted");
     Files.writeString(
         version.resolve("hinted-table.json"),
-        spark.sessionState().catalog().getTableMetadata(new TableIdentifier("hinted")).schema().json());
+        spark
+            .sessionState()
+            .catalog()
+            .getTableMetadata(new TableIdentifier("hinted"))
+            .schema()
+            .json());
     EmbeddingTotal state = new EmbeddingTotal();
     for (float[] vector : new float[][] {{1, 2}, {3, 4}}) {
       state.add(FlatVector.of(Primitive.FLOAT, vector), 2, Settings.kernels().totals());
