@@ -40,6 +40,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -150,8 +151,11 @@ final class IndexBuild {
       manifest = commit.canSucceed() ? build(commit.generation, plan, old) : null;
     } catch (Exception error) {
       try {
-        // The statement that came first removes this build's files, which then seem damaged.
-        boolean hasLost = DamagedIndexException.in(error).isPresent() && !commit.canSucceed();
+        // The statement that came first removes this build's files, even as they are written.
+        boolean isOfAFile =
+            DamagedIndexException.in(error).isPresent()
+                || ExceptionUtils.indexOfType(error, IOException.class) >= 0;
+        boolean hasLost = isOfAFile && !commit.canSucceed();
         commit.abandon();
         if (hasLost) {
           return false;

@@ -25,7 +25,18 @@ public final class IndexCommit {
     long last = base.committed(name).mapToLong(Generation::sequence).max().orElse(0);
     generation = new Generation(name, last + 1, System.currentTimeMillis(), Generation.newRandom());
     folder.prepare(dataFile);
-    folder.create(generation.marker()).close();
+    try {
+      folder.create(generation.marker()).close();
+    } catch (IOException e) {
+      throwUnlessRivalled(e);
+    }
+  }
+
+  /** A rival that has won removes this build's files, even as they are written. */
+  private void throwUnlessRivalled(IOException error) throws IOException {
+    if (!hasRival(new IndexCatalog(folder))) {
+      throw error;
+    }
   }
 
   /** Whether the index has been neither dropped nor committed by another since the build began. */
@@ -34,9 +45,12 @@ public final class IndexCommit {
   }
 
   private boolean isUnrivalled(IndexCatalog now) {
-    return now.has(generation.marker())
-        && now.committed(generation.index())
-            .allMatch(each -> each.sequence() < generation.sequence() || each.equals(generation));
+    return now.has(generation.marker()) && !hasRival(now);
+  }
+
+  private boolean hasRival(IndexCatalog now) {
+    return now.committed(generation.index())
+        .anyMatch(each -> each.sequence() >= generation.sequence() && !each.equals(generation));
   }
 
   /** Whether the manifest now counts. If it does, the files that it makes useless are removed. */
@@ -45,7 +59,13 @@ public final class IndexCommit {
       abandon();
       return false;
     }
-    Blocks.writeFile(folder, generation.manifest(), manifest::write);
+    try {
+      Blocks.writeFile(folder, generation.manifest(), manifest::write);
+    } catch (IOException e) {
+      throwUnlessRivalled(e);
+      withdraw(new IndexCatalog(folder));
+      return false;
+    }
     IndexCatalog now = new IndexCatalog(folder);
     if (!isUnrivalled(now) || !now.isWhole(manifest)) {
       withdraw(now);
