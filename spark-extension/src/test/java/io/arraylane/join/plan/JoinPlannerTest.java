@@ -180,7 +180,7 @@ class JoinPlannerTest {
     JoinCost cost = plan.cost();
     assertThat(Files.readAllLines(Path.of("../docs/approximate.md")))
         .contains(
-            "| %s | %s TB | %d | %s trillion | %s TB | %s TB | %s hours | %s hours |"
+            "| %s | %s TB | %d | %s trillion | %s TB | %s TB | %s | %s |"
                 .formatted(
                     label,
                     twoDigits(side.bytes() / 1e12),
