@@ -123,7 +123,11 @@ class IndexCommitTest {
         store -> {
           throw new AssertionError("killed");
         },
-        store -> catchThrowable(() -> refresh(store, true)),
+        store -> {
+          Throwable death = catchThrowable(() -> refresh(store, true));
+          // In the last round, the build ends before the fault's turn.
+          assertThat(death == null || "killed".equals(death.getMessage())).as("%s", death).isTrue();
+        },
         store -> {
           catalog(store).requireWhole(current(catalog(store)));
           assertThat(refresh(store, true)).isTrue();

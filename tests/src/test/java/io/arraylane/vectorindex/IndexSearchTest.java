@@ -172,6 +172,7 @@ class IndexSearchTest {
       delimiter = ';',
       value = {
         "t ON nearest_by(array_distance(q.v, t.v), 5); the search is exact",
+        "t ON nearest_by(array_distance(q.v, t.v), 5) AND q.id = t.id; the join has keys",
         "t ON nearest_by(array_distance(q.v, t.v), 5, 0.9) AND q.id = t.id; the join has keys",
         "t ON nearest_by(array_distance(q.v, t.v), 999, 0.9); more than 256 matches",
         "t ON nearest_by(array_distance(q.v, reverse(t.v)), 5, 0.9); the right vector is computed",

@@ -99,8 +99,16 @@ public final class UseVectorIndex {
   private Optional<LogicalPlan> through(IndexableTable table) {
     IndexFolder folder = table.folder();
     if (join.search.recall() >= 1) {
+      // A recall is worth advising only if nothing else rules the index out.
       RecentListings.names(folder)
-          .forEach(name -> reasons.add(name + ", as the search is exact; give it a recall"));
+          .forEach(
+              name ->
+                  reasons.add(
+                      name
+                          + ", as "
+                          + inTheSearch()
+                              .or(() -> inTheScan(table))
+                              .orElse("the search is exact; give it a recall")));
       return Optional.empty();
     }
     IndexCatalog catalog;
