@@ -29,6 +29,9 @@ import scala.collection.immutable.Seq;
 public final class ArraylaneKMeansExec extends PlanNode {
   private static final long serialVersionUID = 1L;
 
+  /** The place of the clusters' sizes in the output, which may end before it. */
+  public static final int SIZE = 2;
+
   private final KMeans.Options options;
   private final Attribute column;
   private final Seq<Attribute> output;
@@ -68,7 +71,7 @@ public final class ArraylaneKMeansExec extends PlanNode {
     Kernels kernels = Settings.kernels();
     return Jobs.deferred(
         this,
-        () -> rows(new Clusterer(context, pairs()).run(child, column, options, kernels), schema()));
+        () -> rows(new Clusterer(context, pairs()).run(child, column, options, output.size() > SIZE, kernels), schema()));
   }
 
   /** In one partition, by cluster. */

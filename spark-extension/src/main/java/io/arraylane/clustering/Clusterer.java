@@ -49,8 +49,8 @@ final class Clusterer {
     description = (users == null ? "" : users + ", ") + "kmeans: ";
   }
 
-  /** The centroids. An id is a cluster's number, and a weight is its size. */
-  StoredVectors run(SparkPlan input, Attribute column, KMeans.Options options, Kernels kernels) {
+  /** The centroids. An id is a cluster's number. If {@code needsSizes}, a weight is its size. */
+  StoredVectors run(SparkPlan input, Attribute column, KMeans.Options options, boolean needsSizes, Kernels kernels) {
     StoredVectors rows =
         stage("reading the vectors", () -> InputVectors.store(input, column, options, kernels));
     long elements = (long) options.k() * rows.setup().size();
@@ -60,8 +60,12 @@ final class Clusterer {
     }
     StoredVectors training = stage("sampling", () -> trainingRows(rows));
     Centroids seeds = stage("choosing seeds", () -> Centroids.of(Seeding.seeds(training), pairs));
-    Centroids trained = train(seeds, training);
-    return stage("counting the clusters' rows", () -> count(trained, rows));
+    boolean maySkipCount = !needsSizes && NearestMembers.areWorthChecking(rows);
+    LloydStep last = train(seeds, training, maySkipCount);
+    if (maySkipCount && stage("checking for empty clusters", () -> NearestMembers.fillEveryCluster(last))) {
+      return last.centroids().vectors();
+    }
+    return stage("counting the clusters' rows", () -> count(last.centroids(), rows));
   }
 
   private static double sampleSize(Setup setup, double perCluster) {
@@ -92,27 +96,26 @@ final class Clusterer {
                         2 * row.id() + 1, Hashing.part(row.id(), buckets), row.vector(), 1, 0)));
   }
 
-  private Centroids train(Centroids seeds, StoredVectors rows) {
+  private LloydStep train(Centroids seeds, StoredVectors rows, boolean keepsNearest) {
     Setup setup = rows.setup();
     int steps = setup.options().iterations();
     double largest = Math.min((double) rows.count(), sampleSize(setup, LAST_ROWS_PER_CLUSTER));
     double size = sampleSize(setup, FIRST_ROWS_PER_CLUSTER);
     Centroids centroids = seeds;
-    for (int step = 1; step <= steps; step++, size *= 2) {
+    for (int step = 1; ; step++, size *= 2) {
       boolean isLargest = size >= largest || step == steps;
       Selection sample = rows.sample(isLargest ? largest : size);
       Centroids before = centroids;
       LloydStep done =
           stage(
               "step %d of at most %d".formatted(step, steps),
-              () -> LloydStep.move(before, rows, sample));
+              () -> LloydStep.move(before, rows, sample, keepsNearest && isLargest));
       centroids = done.centroids();
       double work = largest * setup.size() * (centroids.scoredPerRow() + ROW_COST);
-      if (isLargest && done.gain() <= Math.min(SUFFICIENT_GAIN, work * GAIN_PER_MULTIPLICATION)) {
-        break;
+      if (step == steps || (isLargest && done.gain() <= Math.min(SUFFICIENT_GAIN, work * GAIN_PER_MULTIPLICATION))) {
+        return done;
       }
     }
-    return centroids;
   }
 
   private static StoredVectors count(Centroids trained, StoredVectors rows) {

@@ -1,5 +1,8 @@
 package io.arraylane.clustering;
 
+import io.arraylane.shuffle.Slice;
+import java.util.Collections;
+import java.util.Comparator;
 import io.arraylane.cluster.Mean;
 import io.arraylane.cluster.Member;
 import io.arraylane.cluster.Vectors;
@@ -21,8 +24,10 @@ import java.util.Map;
  * @param centroids each has its number of rows as its weight
  * @param gain the share of the inertia that moving the centroids saved
  * @param empty how many clusters got no row. Their centroids stay where they were
+ * @param partials what the first stage gave: a bucket of means for each group of centroids, and then
+ *     a bucket for each group's {@link NearestMembers}
  */
-record LloydStep(Centroids centroids, double gain, int empty) {
+record LloydStep(Centroids centroids, double gain, int empty, StoredVectors partials) {
   // A task takes about a minute for so many multiplications.
   private static final double MAX_TASK_WORK = 2e12;
 
@@ -33,13 +38,13 @@ record LloydStep(Centroids centroids, double gain, int empty) {
   private static final int COUNTERS = 3;
 
   /** Moves each centroid to the mean of its rows in the sample. */
-  static LloydStep move(Centroids centroids, StoredVectors rows, Selection sample) {
-    return run(centroids, rows, blocks(rows, sample, centroids.scoredPerRow()), true);
+  static LloydStep move(Centroids centroids, StoredVectors rows, Selection sample, boolean keepsNearest) {
+    return run(centroids, rows, blocks(rows, sample, centroids.scoredPerRow()), true, keepsNearest);
   }
 
   /** Counts all the rows by their exactly nearest centroids, and moves none. */
   static LloydStep count(Centroids centroids, StoredVectors rows) {
-    return run(centroids, rows, blocks(rows, rows.all(), rows.setup().k()), false);
+    return run(centroids, rows, blocks(rows, rows.all(), rows.setup().k()), false, false);
   }
 
   /** A part for each task, where each row is scored against so many centroids. */
@@ -56,7 +61,7 @@ record LloydStep(Centroids centroids, double gain, int empty) {
   }
 
   private static LloydStep run(
-      Centroids centroids, StoredVectors rows, List<Selection> blocks, boolean moves) {
+      Centroids centroids, StoredVectors rows, List<Selection> blocks, boolean moves, boolean keepsNearest) {
     Setup setup = rows.setup();
     int tasks = blocks.size();
     int groups = centroids.groups().count();
@@ -64,14 +69,13 @@ record LloydStep(Centroids centroids, double gain, int empty) {
         StoredVectors.write(
             blocks,
             List.of(rows, centroids.vectors()),
-            groups,
+            keepsNearest ? 2 * groups : groups,
             0,
             (task, selection, counters) -> {
               SearchRows<Integer> block = rows.block(selection);
               List<Member> members =
                   moves ? centroids.assignRoughly(block) : centroids.assignExactly(block);
-              return Iterators.each(
-                  byCluster(members).iterator(),
+              return Iterators.flatten(byCluster(members).iterator(),
                   own -> {
                     Sum sum = new Sum(setup);
                     for (Member member : own) {
@@ -79,12 +83,12 @@ record LloydStep(Centroids centroids, double gain, int empty) {
                       sum.add(row, 1, member.distance());
                     }
                     long id = (long) own.get(0).cluster() * tasks + task;
-                    return new StoredVector(
-                        id, own.get(0).group(), sum.mean(), sum.rows, sum.distance);
+                    StoredVector mean = new StoredVector(id, own.get(0).group(), sum.mean(), sum.rows, sum.distance);
+                    return (keepsNearest ? List.of(mean, nearest(own, block, id, groups)) : List.of(mean)).iterator();
                   });
             });
-    List<Selection> ranges =
-        centroids.ranges(setup.cluster().tasksFor((double) partials.stored().bytes()));
+    double meanBytes = moves ? setup.bytes((double) partials.stored().rows(Slice.of(0, groups))) : (double) partials.stored().bytes();
+    List<Selection> ranges = centroids.ranges(setup.cluster().tasksFor(meanBytes));
     StoredVectors merged =
         StoredVectors.write(
             ranges,
@@ -103,7 +107,12 @@ record LloydStep(Centroids centroids, double gain, int empty) {
                   update(centroids.vectors().list(range), sums, setup, counters, COUNTERS * task);
               return centroids.groups().place(moved);
             });
-    return summarize(centroids.movedTo(merged), merged.stored().counters());
+    return summarize(centroids.movedTo(merged), merged.stored().counters(), partials);
+  }
+
+  private static StoredVector nearest(List<Member> members, SearchRows<Integer> block, long id, int groups) {
+    Member nearest = Collections.min(members, Comparator.comparingDouble(Member::distance));
+    return new StoredVector(id, groups + nearest.group(), block.embeddings().elements(nearest.row()), 1, nearest.distance());
   }
 
   private static List<List<Member>> byCluster(List<Member> sorted) {
@@ -138,7 +147,7 @@ record LloydStep(Centroids centroids, double gain, int empty) {
   }
 
   /** Moving a centroid by d to the mean of its n rows saves n d² of inertia. */
-  private static LloydStep summarize(Centroids centroids, long[] counters) {
+  private static LloydStep summarize(Centroids centroids, long[] counters, StoredVectors partials) {
     double inertia = 0;
     double shift = 0;
     int empty = 0;
@@ -147,7 +156,7 @@ record LloydStep(Centroids centroids, double gain, int empty) {
       shift = Math.hypot(shift, Double.longBitsToDouble(counters[first + SHIFT]));
       empty += (int) counters[first + EMPTY];
     }
-    return new LloydStep(centroids, inertia == 0 ? 0 : Math.pow(shift / inertia, 2), empty);
+    return new LloydStep(centroids, inertia == 0 ? 0 : Math.pow(shift / inertia, 2), empty, partials);
   }
 
   /** Some rows of one cluster. Squared distances could overflow, so it keeps their sum's root. */

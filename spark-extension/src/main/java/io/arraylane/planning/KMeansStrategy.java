@@ -1,5 +1,9 @@
 package io.arraylane.planning;
 
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import java.util.List;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.ProjectExec;
 import io.arraylane.clustering.ArraylaneKMeansExec;
 import io.arraylane.interop.Scala;
 import io.arraylane.plan.KMeans;
@@ -12,10 +16,19 @@ import scala.collection.immutable.Seq;
 final class KMeansStrategy extends SparkStrategy {
   @Override
   public Seq<SparkPlan> apply(LogicalPlan plan) {
-    return plan instanceof KMeans clusters
-        ? Scala.seqOf(
-            new ArraylaneKMeansExec(
-                clusters.options, clusters.column, clusters.output(), planLater(clusters.child)))
-        : Scala.seqOf();
+    if (plan instanceof KMeans clusters) {
+      return Scala.seqOf(exec(clusters, clusters.output()));
+    } else if (plan instanceof Project project
+        && project.child() instanceof KMeans clusters
+        && !project.references().contains(clusters.output().apply(ArraylaneKMeansExec.SIZE))) {
+      // The sizes take a pass over all the rows, so they are left out if nothing reads them.
+      List<Attribute> unsized = Scala.list(clusters.output()).subList(0, ArraylaneKMeansExec.SIZE);
+      return Scala.seqOf(new ProjectExec(project.projectList(), exec(clusters, Scala.seq(unsized))));
+    }
+    return Scala.seqOf();
+  }
+
+  private SparkPlan exec(KMeans clusters, Seq<Attribute> output) {
+    return new ArraylaneKMeansExec(clusters.options, clusters.column, output, planLater(clusters.child));
   }
 }

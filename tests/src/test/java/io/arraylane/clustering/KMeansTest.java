@@ -1,5 +1,6 @@
 package io.arraylane.clustering;
 
+import org.apache.spark.sql.RowFactory;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -67,6 +68,22 @@ class KMeansTest {
     assertThat(clusters.collectAsList()).isEqualTo(found);
     // Each action resets the metric, so this shows that it was all computed again.
     assertThat(pairs(clusters) / 6e6).isBetween(1.1, 1.67);
+  }
+
+  @Test
+  void aQueryThatReadsNoSizesGetsTheSameCentroidsWithoutTheCount() {
+    Dataset<Row> rows = vectors("array(rand(1), rand(2))", 6_000);
+    spark.conf().set(Settings.BATCH_BYTES, "512b");
+    Dataset<Row> counted = Arraylane.kmeans(rows, "v", 900, "l2", 1, 0);
+    Dataset<Row> uncounted = counted.select("cluster", "centroid");
+    assertThat(uncounted.collectAsList())
+        .isEqualTo(counted.collectAsList().stream().map(row -> RowFactory.create(row.get(0), row.get(1))).toList());
+    // The check scores one row for each cluster, in place of every row.
+    assertThat(pairs(counted) - pairs(uncounted)).isEqualTo((6_000 - 900) * 900L);
+
+    Dataset<Row> repeats = vectors("array(id % 50)", 6_000);
+    assertThatThrownBy(() -> Arraylane.kmeans(repeats, "v", 900).select("centroid").collect())
+        .hasMessageContaining("distinct");
   }
 
   /** The cosines of these rows with all the centroids are equal to within FLOAT's rounding. */

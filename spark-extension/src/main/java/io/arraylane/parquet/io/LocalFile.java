@@ -24,8 +24,7 @@ import org.apache.hadoop.fs.RawLocalFileSystem;
 final class LocalFile implements FileBytes {
   // The JDK reads through a direct buffer of this size, which it keeps for the thread. A piece is
   // read, copied and checked while it stays in the second-level cache. From 128 KB on, glibc may
-  // put
-  // that buffer 16 bytes into a page, and Zen 3 copies to such an address five times more slowly.
+  // put that buffer 16 bytes into a page, where Zen 3 copies five times more slowly.
   private static final int PIECE = 120 << 10;
 
   // A checksum file is these four bytes, the size of a chunk, and the CRC-32 of each chunk.
