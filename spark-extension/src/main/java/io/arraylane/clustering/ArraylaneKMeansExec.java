@@ -71,7 +71,11 @@ public final class ArraylaneKMeansExec extends PlanNode {
     Kernels kernels = Settings.kernels();
     return Jobs.deferred(
         this,
-        () -> rows(new Clusterer(context, pairs()).run(child, column, options, output.size() > SIZE, kernels), schema()));
+        () ->
+            rows(
+                new Clusterer(context, pairs())
+                    .run(child, column, options, output.size() > SIZE, kernels),
+                schema()));
   }
 
   /** In one partition, by cluster. */

@@ -50,7 +50,12 @@ final class Clusterer {
   }
 
   /** The centroids. An id is a cluster's number. If {@code needsSizes}, a weight is its size. */
-  StoredVectors run(SparkPlan input, Attribute column, KMeans.Options options, boolean needsSizes, Kernels kernels) {
+  StoredVectors run(
+      SparkPlan input,
+      Attribute column,
+      KMeans.Options options,
+      boolean needsSizes,
+      Kernels kernels) {
     StoredVectors rows =
         stage("reading the vectors", () -> InputVectors.store(input, column, options, kernels));
     long elements = (long) options.k() * rows.setup().size();
@@ -62,7 +67,8 @@ final class Clusterer {
     Centroids seeds = stage("choosing seeds", () -> Centroids.of(Seeding.seeds(training), pairs));
     boolean maySkipCount = !needsSizes && NearestMembers.areWorthChecking(rows);
     LloydStep last = train(seeds, training, maySkipCount);
-    if (maySkipCount && stage("checking for empty clusters", () -> NearestMembers.fillEveryCluster(last))) {
+    if (maySkipCount
+        && stage("checking for empty clusters", () -> NearestMembers.fillEveryCluster(last))) {
       return last.centroids().vectors();
     }
     return stage("counting the clusters' rows", () -> count(last.centroids(), rows));
@@ -112,7 +118,9 @@ final class Clusterer {
               () -> LloydStep.move(before, rows, sample, keepsNearest && isLargest));
       centroids = done.centroids();
       double work = largest * setup.size() * (centroids.scoredPerRow() + ROW_COST);
-      if (step == steps || (isLargest && done.gain() <= Math.min(SUFFICIENT_GAIN, work * GAIN_PER_MULTIPLICATION))) {
+      if (step == steps
+          || (isLargest
+              && done.gain() <= Math.min(SUFFICIENT_GAIN, work * GAIN_PER_MULTIPLICATION))) {
         return done;
       }
     }

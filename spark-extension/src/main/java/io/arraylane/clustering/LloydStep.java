@@ -1,16 +1,16 @@
 package io.arraylane.clustering;
 
-import io.arraylane.shuffle.Slice;
-import java.util.Collections;
-import java.util.Comparator;
 import io.arraylane.cluster.Mean;
 import io.arraylane.cluster.Member;
 import io.arraylane.cluster.Vectors;
 import io.arraylane.clustering.StoredVectors.Selection;
 import io.arraylane.interop.Iterators;
 import io.arraylane.search.SearchRows;
+import io.arraylane.shuffle.Slice;
 import io.arraylane.vector.FlatVector;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -24,8 +24,8 @@ import java.util.Map;
  * @param centroids each has its number of rows as its weight
  * @param gain the share of the inertia that moving the centroids saved
  * @param empty how many clusters got no row. Their centroids stay where they were
- * @param partials what the first stage gave: a bucket of means for each group of centroids, and then
- *     a bucket for each group's {@link NearestMembers}
+ * @param partials what the first stage gave: a bucket of means for each group of centroids, and
+ *     then a bucket for each group's {@link NearestMembers}
  */
 record LloydStep(Centroids centroids, double gain, int empty, StoredVectors partials) {
   // A task takes about a minute for so many multiplications.
@@ -38,7 +38,8 @@ record LloydStep(Centroids centroids, double gain, int empty, StoredVectors part
   private static final int COUNTERS = 3;
 
   /** Moves each centroid to the mean of its rows in the sample. */
-  static LloydStep move(Centroids centroids, StoredVectors rows, Selection sample, boolean keepsNearest) {
+  static LloydStep move(
+      Centroids centroids, StoredVectors rows, Selection sample, boolean keepsNearest) {
     return run(centroids, rows, blocks(rows, sample, centroids.scoredPerRow()), true, keepsNearest);
   }
 
@@ -61,7 +62,11 @@ record LloydStep(Centroids centroids, double gain, int empty, StoredVectors part
   }
 
   private static LloydStep run(
-      Centroids centroids, StoredVectors rows, List<Selection> blocks, boolean moves, boolean keepsNearest) {
+      Centroids centroids,
+      StoredVectors rows,
+      List<Selection> blocks,
+      boolean moves,
+      boolean keepsNearest) {
     Setup setup = rows.setup();
     int tasks = blocks.size();
     int groups = centroids.groups().count();
@@ -75,7 +80,8 @@ record LloydStep(Centroids centroids, double gain, int empty, StoredVectors part
               SearchRows<Integer> block = rows.block(selection);
               List<Member> members =
                   moves ? centroids.assignRoughly(block) : centroids.assignExactly(block);
-              return Iterators.flatten(byCluster(members).iterator(),
+              return Iterators.flatten(
+                  byCluster(members).iterator(),
                   own -> {
                     Sum sum = new Sum(setup);
                     for (Member member : own) {
@@ -83,11 +89,19 @@ record LloydStep(Centroids centroids, double gain, int empty, StoredVectors part
                       sum.add(row, 1, member.distance());
                     }
                     long id = (long) own.get(0).cluster() * tasks + task;
-                    StoredVector mean = new StoredVector(id, own.get(0).group(), sum.mean(), sum.rows, sum.distance);
-                    return (keepsNearest ? List.of(mean, nearest(own, block, id, groups)) : List.of(mean)).iterator();
+                    StoredVector mean =
+                        new StoredVector(
+                            id, own.get(0).group(), sum.mean(), sum.rows, sum.distance);
+                    return (keepsNearest
+                            ? List.of(mean, nearest(own, block, id, groups))
+                            : List.of(mean))
+                        .iterator();
                   });
             });
-    double meanBytes = moves ? setup.bytes((double) partials.stored().rows(Slice.of(0, groups))) : (double) partials.stored().bytes();
+    double meanBytes =
+        moves
+            ? setup.bytes((double) partials.stored().rows(Slice.of(0, groups)))
+            : (double) partials.stored().bytes();
     List<Selection> ranges = centroids.ranges(setup.cluster().tasksFor(meanBytes));
     StoredVectors merged =
         StoredVectors.write(
@@ -110,9 +124,15 @@ record LloydStep(Centroids centroids, double gain, int empty, StoredVectors part
     return summarize(centroids.movedTo(merged), merged.stored().counters(), partials);
   }
 
-  private static StoredVector nearest(List<Member> members, SearchRows<Integer> block, long id, int groups) {
+  private static StoredVector nearest(
+      List<Member> members, SearchRows<Integer> block, long id, int groups) {
     Member nearest = Collections.min(members, Comparator.comparingDouble(Member::distance));
-    return new StoredVector(id, groups + nearest.group(), block.embeddings().elements(nearest.row()), 1, nearest.distance());
+    return new StoredVector(
+        id,
+        groups + nearest.group(),
+        block.embeddings().elements(nearest.row()),
+        1,
+        nearest.distance());
   }
 
   private static List<List<Member>> byCluster(List<Member> sorted) {
@@ -156,7 +176,8 @@ record LloydStep(Centroids centroids, double gain, int empty, StoredVectors part
       shift = Math.hypot(shift, Double.longBitsToDouble(counters[first + SHIFT]));
       empty += (int) counters[first + EMPTY];
     }
-    return new LloydStep(centroids, inertia == 0 ? 0 : Math.pow(shift / inertia, 2), empty, partials);
+    return new LloydStep(
+        centroids, inertia == 0 ? 0 : Math.pow(shift / inertia, 2), empty, partials);
   }
 
   /** Some rows of one cluster. Squared distances could overflow, so it keeps their sum's root. */

@@ -1,12 +1,12 @@
 package io.arraylane.clustering;
 
-import io.arraylane.search.Hashing;
+import io.arraylane.clustering.StoredVectors.Selection;
 import io.arraylane.interop.Iterators;
+import io.arraylane.search.Hashing;
+import io.arraylane.shuffle.Slice;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import io.arraylane.clustering.StoredVectors.Selection;
-import io.arraylane.shuffle.Slice;
 
 /**
  * Shows that no cluster is empty without counting every row. The row that was nearest to a centroid
@@ -23,7 +23,8 @@ final class NearestMembers {
     Setup setup = rows.setup();
     double count = (double) rows.count();
     return count >= (double) MIN_ROWS_PER_CLUSTER * setup.k()
-        && count * setup.k() * setup.size() >= MIN_COUNTING_WORK * Math.min(1, setup.cluster().scale());
+        && count * setup.k() * setup.size()
+            >= MIN_COUNTING_WORK * Math.min(1, setup.cluster().scale());
   }
 
   /** False proves nothing. The step must have kept its nearest members. */
@@ -40,13 +41,19 @@ final class NearestMembers {
             buckets,
             0,
             (task, range, counters) -> {
-              Slice members = Slice.of(groups + range.slice().fromBucket(), groups + range.slice().toBucket());
+              Slice members =
+                  Slice.of(groups + range.slice().fromBucket(), groups + range.slice().toBucket());
               Map<Long, StoredVector> best = new TreeMap<>();
               partials
                   .readInOrder(new Selection(members, 1))
                   .forEachRemaining(
-                      row -> best.merge(row.id() / tasks, row, (one, other) -> other.distance() < one.distance() ? other : one));
-              return Iterators.each(best.values().iterator(), row -> row.inGroup(Hashing.part(row.id(), buckets)));
+                      row ->
+                          best.merge(
+                              row.id() / tasks,
+                              row,
+                              (one, other) -> other.distance() < one.distance() ? other : one));
+              return Iterators.each(
+                  best.values().iterator(), row -> row.inGroup(Hashing.part(row.id(), buckets)));
             });
     return LloydStep.count(last.centroids(), nearest).empty() == 0;
   }

@@ -1,6 +1,5 @@
 package io.arraylane.clustering;
 
-import org.apache.spark.sql.RowFactory;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,6 +18,7 @@ import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.junit.jupiter.api.Test;
@@ -77,7 +77,10 @@ class KMeansTest {
     Dataset<Row> counted = Arraylane.kmeans(rows, "v", 900, "l2", 1, 0);
     Dataset<Row> uncounted = counted.select("cluster", "centroid");
     assertThat(uncounted.collectAsList())
-        .isEqualTo(counted.collectAsList().stream().map(row -> RowFactory.create(row.get(0), row.get(1))).toList());
+        .isEqualTo(
+            counted.collectAsList().stream()
+                .map(row -> RowFactory.create(row.get(0), row.get(1)))
+                .toList());
     // The check scores one row for each cluster, in place of every row.
     assertThat(pairs(counted) - pairs(uncounted)).isEqualTo((6_000 - 900) * 900L);
 

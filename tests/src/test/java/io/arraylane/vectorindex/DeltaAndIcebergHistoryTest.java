@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** Delta and Iceberg, which share a JVM that is slow to warm up. */
 @Tag("matrix")
-class TableFormatHistoryTest {
+class DeltaAndIcebergHistoryTest {
   private static final String MERGE =
       "MERGE INTO $t t USING (%s) s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *";
   private static final Path WAREHOUSE = TestSpark.newPath();
