@@ -4,18 +4,22 @@ import io.arraylane.clustering.StoredVectors.Selection;
 import io.arraylane.interop.Iterators;
 import io.arraylane.search.Hashing;
 import io.arraylane.shuffle.Slice;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /**
- * Shows that no cluster is empty without counting every row. The row that was nearest to a centroid
- * in the last step is nearly sure to belong to it still, and only those k rows need checking.
+ * Shows that no cluster is empty without counting every row. Each task of the last step keeps the
+ * row that was nearest to each centroid. One of those is nearly sure to belong to it still, so only
+ * a few rows for each cluster need checking.
  */
 final class NearestMembers {
   // Below so many multiplications, to count all the rows takes less time than these jobs.
   private static final double MIN_COUNTING_WORK = 5e9;
-  private static final int MIN_ROWS_PER_CLUSTER = 4;
+  private static final int MIN_ROWS_PER_CLUSTER = 6;
+  // Among real embeddings, one row for each cluster left a few clusters in doubt.
+  private static final int CHECKED_PER_CLUSTER = 4;
 
   private NearestMembers() {}
 
@@ -33,7 +37,8 @@ final class NearestMembers {
     Setup setup = partials.setup();
     int groups = last.centroids().groups().count();
     int tasks = partials.stored().partitions();
-    int buckets = 4 * setup.cluster().tasksFor(setup.bytes(setup.k()));
+    int buckets =
+        4 * setup.cluster().tasksFor(setup.bytes(CHECKED_PER_CLUSTER * (double) setup.k()));
     StoredVectors nearest =
         StoredVectors.write(
             last.centroids().ranges(1),
@@ -43,17 +48,12 @@ final class NearestMembers {
             (task, range, counters) -> {
               Slice members =
                   Slice.of(groups + range.slice().fromBucket(), groups + range.slice().toBucket());
-              Map<Long, StoredVector> best = new TreeMap<>();
-              partials
-                  .readInOrder(new Selection(members, 1))
-                  .forEachRemaining(
-                      row ->
-                          best.merge(
-                              row.id() / tasks,
-                              row,
-                              (one, other) -> other.distance() < one.distance() ? other : one));
-              return Iterators.each(
-                  best.values().iterator(), row -> row.inGroup(Hashing.part(row.id(), buckets)));
+              Map<Long, Integer> seen = new HashMap<>();
+              Iterator<StoredVector> few =
+                  Iterators.filter(
+                      partials.readInOrder(new Selection(members, 1)),
+                      row -> seen.merge(row.id() / tasks, 1, Integer::sum) <= CHECKED_PER_CLUSTER);
+              return Iterators.each(few, row -> row.inGroup(Hashing.part(row.id(), buckets)));
             });
     return LloydStep.count(last.centroids(), nearest).empty() == 0;
   }

@@ -81,8 +81,8 @@ class KMeansTest {
             counted.collectAsList().stream()
                 .map(row -> RowFactory.create(row.get(0), row.get(1)))
                 .toList());
-    // The check scores one row for each cluster, in place of every row.
-    assertThat(pairs(counted) - pairs(uncounted)).isEqualTo((6_000 - 900) * 900L);
+    // The check scores at most four rows for each cluster, in place of every row.
+    assertThat(pairs(counted) - pairs(uncounted)).isGreaterThanOrEqualTo((6_000 - 4 * 900) * 900L);
 
     Dataset<Row> repeats = vectors("array(id % 50)", 6_000);
     assertThatThrownBy(() -> Arraylane.kmeans(repeats, "v", 900).select("centroid").collect())
